@@ -1,0 +1,1 @@
+"""Concorde: a chatbot for inflected languages."""

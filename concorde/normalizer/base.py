@@ -1,0 +1,74 @@
+"""What a language must provide, and what all languages share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from concorde.normalizer.spacing import join_tokens
+from concorde.normalizer.tokens import clean, is_word, split_sentences, split_tokens
+
+
+@dataclass(frozen=True, slots=True)
+class Form:
+    """One spelling of a word, with every tag that it can carry. A tag is grammemes joined by commas."""
+
+    text: str
+    tags: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Paradigm:
+    """The forms of a lemma, the lemma's own first, and the grammemes that hold for the word as a whole."""
+
+    forms: tuple[Form, ...]
+    traits: frozenset[str]
+
+
+class Normalizer(ABC):
+    """A language's lexicon. Subclasses fill the four abstract methods."""
+
+    lang: str
+    abbreviations: frozenset[str] = frozenset()
+    """Words after which a full stop doesn't end the sentence."""
+
+    @abstractmethod
+    def lemmatize_sentence(self, tokens: Sequence[str]) -> list[str]:
+        """One lemma a token. Names keep their capitals."""
+
+    @abstractmethod
+    def lookup(self, token: str) -> str:
+        """The lexicon's first guess at a lemma, in lower case and uncorrected: the input of published evaluations."""
+
+    @abstractmethod
+    def paradigm(self, lemma: str) -> Paradigm:
+        """Every form of a lemma, with the lemma's capitals. What can't inflect has itself as its only form."""
+
+    @abstractmethod
+    def can_capitalize(self, token: str) -> bool:
+        """Whether a token takes a capital at the start of a sentence; links and foreign words don't."""
+
+    def tokenize(self, text: str) -> list[str]:
+        """Text to tokens."""
+        return split_tokens(clean(text))
+
+    def sentences(self, tokens: Sequence[str]) -> list[list[str]]:
+        """Tokens to sentences."""
+        return split_sentences(tokens, self.abbreviations)
+
+    def lemmatize(self, tokens: Sequence[str]) -> list[str]:
+        """One lemma for each token of any number of sentences."""
+        return [lemma for sentence in self.sentences(tokens) for lemma in self.lemmatize_sentence(sentence)]
+
+    def normalize(self, text: str) -> list[str]:
+        """Text to lemmas."""
+        return self.lemmatize(self.tokenize(text))
+
+    def detokenize(self, tokens: Sequence[str]) -> str:
+        """Tokens to text, with a capital at the start of each sentence."""
+        words: list[str] = []
+        for sentence in self.sentences(tokens):
+            first = next((i for i, token in enumerate(sentence) if is_word(token)), None)
+            if first is not None and self.can_capitalize(word := sentence[first]):
+                sentence[first] = word[0].upper() + word[1:]
+            words += sentence
+        return join_tokens(words)

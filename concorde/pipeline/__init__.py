@@ -1,0 +1,1 @@
+"""The networks, decoding, ranking, agreement, and the model folder."""

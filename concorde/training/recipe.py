@@ -1,0 +1,53 @@
+"""Recipes: TOML files that say how a network is trained."""
+
+import tomllib
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from concorde.normalizer import ConcordeError
+from concorde.pipeline.settings import read_settings
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """How the training loop runs."""
+
+    minutes: float = 10.0
+    epochs: int = 30
+    """Training also ends after this many passes, so that a small corpus isn't learned by heart."""
+    batch_tokens: int = 2000
+    learning_rate: float = 2e-3
+    weight_decay: float = 0.05
+    seed: int = 1
+    vectors: bool = False
+    """Start from the pretrained navec word vectors (the `vectors` extra)."""
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """A schedule, the network's settings, and the share of each file in an epoch."""
+
+    name: str = "the default recipe"
+    schedule: Schedule = Schedule()
+    network: dict[str, Any] = field(default_factory=dict)
+    shares: dict[str, float] = field(default_factory=dict)
+
+    @classmethod
+    def read(cls, path: Path) -> "Recipe":
+        """Read and check a recipe."""
+        try:
+            tables = tomllib.loads(path.read_text("utf-8-sig"))
+        except ValueError as error:
+            raise ConcordeError(f"{path} is not valid TOML in UTF-8: {error}.") from error
+        if unknown := tables.keys() - {"schedule", "network", "shares"}:
+            raise ConcordeError(f"{path} has no table {min(unknown)!r}; the tables are: schedule, network, shares.")
+        shares = tables.get("shares", {})
+        if not isinstance(shares, dict) or not all(isinstance(n, int | float) and n > 0 for n in shares.values()):
+            raise ConcordeError(f"[shares] in {path} must give each file pattern a number above zero.")
+        schedule = read_settings(Schedule, tables.get("schedule", {}), f"[schedule] in {path}")
+        return cls(str(path), schedule, tables.get("network", {}), shares)
+
+    def share(self, path: Path) -> float:
+        """How many times an epoch sees each line of a file: the first matching pattern's number, or 1."""
+        return next((share for pattern, share in self.shares.items() if path.resolve().match(pattern)), 1.0)

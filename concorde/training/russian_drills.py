@@ -1,0 +1,168 @@
+"""Extra agreement examples, cut from real Russian sentences, for what the corpora hold too little of.
+
+Written text spells out few counts, and its dialogues rarely answer with a bare phrase; chat does both all the time.
+"""
+
+import random
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from concorde.normalizer import Normalizer, fold, is_word
+
+Tokens = tuple[str, ...]
+Drill = tuple[Tokens, Tokens]
+"""A question, which may be empty, and a sentence."""
+
+_CASES = {
+    "nomn": "nomn",
+    "gent": "gent",
+    "datv": "datv",
+    "accs": "accs",
+    "ablt": "ablt",
+    "loct": "loct",
+    "loc2": "loct",
+}
+_PRONOUNS = {
+    "nomn": ("кто", "что"),
+    "gent": ("кого", "чего"),
+    "datv": ("кому", "чему"),
+    "accs": ("кого", "что"),
+    "ablt": ("кем", "чем"),
+    "loct": ("ком", "чём"),
+}
+_PREPOSITIONS = {
+    "gent": "без для до из из-за от у около после против с со",
+    "datv": "к ко по",
+    "accs": "в во на за под про через",
+    "ablt": "с со за под над перед",
+    "loct": "в во на о об при",
+}
+_ADVERBS = {
+    ("в", "loct"): "где",
+    ("на", "loct"): "где",
+    ("под", "ablt"): "где",
+    ("в", "accs"): "куда",
+    ("на", "accs"): "куда",
+    ("к", "datv"): "куда",
+    ("из", "gent"): "откуда",
+    ("с", "gent"): "откуда",
+}
+_ENDINGS = {"one": [1], "few": [2, 3, 4], "many": [0, 5, 6, 7, 8, 9]}
+
+
+class RussianDrills:
+    """Makes drills from tokenised sentences."""
+
+    def __init__(self, normalizer: Normalizer, chance: random.Random) -> None:
+        self.normalizer, self.chance = normalizer, chance
+        self._paradigm = cache(normalizer.paradigm)
+        self._readings = cache(self._find_readings)
+
+    def make(self, sentences: Sequence[Tokens], most: int) -> list[Drill]:
+        """Up to `most` drills of each kind."""
+        short = [sentence for sentence in sentences if 3 <= len(sentence) <= 12]
+        kinds = [
+            [drill for sentence in sentences if len(sentence) <= 16 for drill in self._counts(sentence)],
+            [drill for sentence in short for drill in self._bare_answer(sentence)],
+            list(self._echoes(short)),
+        ]
+        return [drill for kind in kinds for drill in self.chance.sample(kind, min(most, len(kind)))]
+
+    def _find_readings(self, token: str) -> list[frozenset[str]]:
+        """A token's tags under its likeliest lemma, each with what holds for the whole word."""
+        paradigm = self._paradigm(self.normalizer.lookup(token))
+        traits = paradigm.traits & {"tran", "one", "few", "many", "Apro", "PREP"}
+        tags = [tag for form in paradigm.forms if fold(form.text) == fold(token) for tag in form.tags]
+        return [traits.union(tag.split(",")) for tag in tags]
+
+    def _is(self, token: str, *grammemes: str) -> bool:
+        readings = self._readings(token)
+        return bool(readings) and readings[0].issuperset(grammemes)
+
+    def _count_class(self, token: str) -> str | None:
+        if token.isdigit() or self.normalizer.lookup(token) in ("оба", "полтора", "несколько", "много", "сколько"):
+            return None
+        counts = self._is(token, "NUMR") or (self._is(token, "one") and self._is(token, "sing"))
+        return next((name for name in _ENDINGS if counts and self._is(token, name)), None)
+
+    def _counts(self, sentence: Tokens) -> Iterator[Drill]:
+        """`Купил две новые книги` gives `Купил 42 новые книги`, and `две новые книги` alone."""
+        for i, token in enumerate(sentence[:-1]):
+            if not (count := self._count_class(token)):
+                continue
+            start, end = i, i + 1
+            while start and self._count_class(sentence[start - 1]):
+                start -= 1
+            while end < len(sentence) - 1 and self._is(sentence[end], "ADJF"):
+                end += 1
+            if not self._is(sentence[end], "NOUN"):
+                continue
+            yield (), (*sentence[:start], self._digits(count), *sentence[i + 1 :])
+            if start and self._is(sentence[start - 1], "PREP"):
+                yield (), (sentence[start - 1], self._digits(count), *sentence[i + 1 : end + 1])
+            if all("nomn" in self._cases(word) for word in (sentence[i : end + 1] if count == "one" else [token])):
+                yield (), (self.chance.choice([token, self._digits(count)]), *sentence[i + 1 : end + 1])
+
+    def _digits(self, count: str) -> str:
+        if count == "many" and self.chance.random() < 0.3:
+            return str(self.chance.choice([0, 0, 0, 100, 200, 1000]) + self.chance.randint(11, 19))
+        tens = self.chance.choice(
+            [0, self.chance.randint(2, 9), self.chance.randint(2, 9), self.chance.randint(10, 99)]
+        )
+        return str(10 * (tens + (tens % 10 == 1)) + self.chance.choice(_ENDINGS[count]))
+
+    def _cases(self, token: str) -> set[str]:
+        return {_CASES[name] for reading in self._readings(token) for name in reading & _CASES.keys()}
+
+    def _bare_answer(self, sentence: Tokens) -> Iterator[Drill]:
+        """`Он пишет синей ручкой.` gives the question `чем он пишет?` and the answer `синей ручкой`."""
+        if sentence[-1] != "." or not all(map(is_word, sentence[:-1])) or not self._is(sentence[-2], "NOUN"):
+            return
+        start = len(sentence) - 2
+        while start and self._is(sentence[start - 1], "ADJF"):
+            start -= 1
+        phrase, rest = sentence[start:-1], [word.lower() for word in sentence[:start]]
+        cases = set.intersection(*map(self._cases, phrase))
+        preposition = [rest.pop()] if rest and self._is(rest[-1], "PREP") else []
+        verbs = [word for word in rest if self._is(word, "VERB") or self._is(word, "INFN")]
+        if not verbs:
+            return
+        if preposition:
+            cases = {case for case in cases if preposition[0] in _PREPOSITIONS.get(case, "").split()}
+        elif rest[-1] != verbs[-1] and cases != {"ablt"}:
+            return
+        elif "accs" in cases and self._is(verbs[-1], "tran"):
+            cases = {"accs"}
+        else:
+            cases -= {"accs", "loct"}
+        if len(cases) != 1:
+            return
+        (case,) = cases
+        asking = [*preposition, _PRONOUNS[case][not self._is(phrase[-1], "anim")]]
+        if preposition and (adverb := _ADVERBS.get((preposition[0], case))) and self.chance.random() < 0.6:
+            asking = [adverb]
+        elif self.chance.random() < 0.2:
+            preposition = []
+        if (
+            len(rest) > 1 and "не" not in rest and self.chance.random() < 0.3
+        ):  # the verb needn't come last: `чем пишет он?`
+            rest.insert(self.chance.randrange(len(rest)), rest.pop())
+        yield (*asking, *rest, "?"), (*preposition, *phrase, ".")
+
+    def _echoes(self, sentences: Sequence[Tokens]) -> Iterator[Drill]:
+        """Pair `Что ты читала?` with `Я смотрела кино.`: an answer keeps the question's tense and gender."""
+        questions: dict[frozenset[str], list[Tokens]] = {}
+        for sentence in sentences:
+            if sentence[-1] == "?" and len(sentence) <= 8 and (key := self._verb_after("ты", sentence)):
+                questions.setdefault(key, []).append(sentence)
+        for sentence in sentences:
+            if sentence[0] == "Я" and sentence[-1] == "." and (key := self._verb_after("я", sentence)) in questions:
+                for _ in range(3 if "femn" in key else 1):
+                    yield self.chance.choice(questions[key]), sentence[self.chance.random() < 0.25 :]
+
+    def _verb_after(self, pronoun: str, sentence: Tokens) -> frozenset[str]:
+        """The tense and gender of a sentence's only finite verb, if the pronoun comes before it."""
+        verbs = [i for i, token in enumerate(sentence) if self._is(token, "VERB")]
+        if len(verbs) != 1 or pronoun not in map(fold, sentence[: verbs[0]]):
+            return frozenset()
+        return self._readings(sentence[verbs[0]])[0] & {"past", "pres", "futr", "masc", "femn"}
