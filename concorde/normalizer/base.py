@@ -25,7 +25,7 @@ class Paradigm:
 
 
 class Normalizer(ABC):
-    """A language's lexicon. Subclasses fill the four abstract methods."""
+    """A language's lexicon. Subclasses fill the abstract methods."""
 
     lang: str
     abbreviations: frozenset[str] = frozenset()
@@ -42,6 +42,10 @@ class Normalizer(ABC):
     @abstractmethod
     def paradigm(self, lemma: str) -> Paradigm:
         """Every form of a lemma, with the lemma's capitals. What can't inflect has itself as its only form."""
+
+    @abstractmethod
+    def grammemes(self, token: str) -> frozenset[str]:
+        """The grammemes of a word's likeliest reading, with `unknown` if it is a guess; none for a foreign token."""
 
     @abstractmethod
     def can_capitalize(self, token: str) -> bool:

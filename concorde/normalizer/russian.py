@@ -57,6 +57,7 @@ class RussianNormalizer(Normalizer):
         self._parse = lru_cache(CACHE_SIZE // 10)(self._morph.parse)
         self._lemmas = lru_cache(CACHE_SIZE)(self._find_lemmas)
         self._lookup = lru_cache(CACHE_SIZE)(self._first_parse)
+        self._grammemes = lru_cache(CACHE_SIZE)(self._find_grammemes)
 
     def tokenize(self, text: str) -> list[str]:
         """Text to tokens, without stress marks, and with Latin lookalikes inside Russian words replaced."""
@@ -70,6 +71,15 @@ class RussianNormalizer(Normalizer):
 
     def _first_parse(self, token: str) -> str:
         return str(self._parse(token.lower())[0].normal_form) if _is_russian(token) else token
+
+    def grammemes(self, token: str) -> frozenset[str]:
+        return self._grammemes(token)
+
+    def _find_grammemes(self, token: str) -> frozenset[str]:
+        if not _is_russian(token):
+            return frozenset()
+        found: frozenset[str] = self._parse(word := fold(token))[0].tag.grammemes
+        return found if self._morph.word_is_known(word) else found | {"unknown"}
 
     def lemmatize_sentence(self, tokens: Sequence[str]) -> list[str]:
         lemmas: list[str] = []

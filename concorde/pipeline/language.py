@@ -9,13 +9,33 @@ from pathlib import Path
 from concorde.normalizer import fold
 
 _LETTERS = re.compile(r"[^\W\d_]+")
+_LONGEST_WORD = 60
 
 
 class Language:
-    """One language's word lists and the bot's own texts."""
+    """One language's word lists and the bot's own texts. The file says what each is for."""
 
     def __init__(self, lang: str) -> None:
         facts = tomllib.loads((Path(__file__).parent / "languages" / f"{lang}.toml").read_text("utf-8"))
+        self.code_page: str = facts["code_page"]
+        self.speaker: str = facts["speaker"]
+        self.listener: str = facts["listener"]
+        self.polite_listener: str = facts["polite_listener"]
+        self.turning_word: str = facts["turning_word"]
+        self.noun: str = facts["noun"]
+        self.imperative: str = facts["imperative"]
+        self.negations = frozenset[str](facts["negations"])
+        self.question_words = frozenset[str](facts["question_words"])
+        self.lead_ins = frozenset[str](facts["lead_ins"])
+        self.genders = frozenset[str](facts["genders"])
+        self.shows_gender = frozenset[str](facts["shows_gender"])
+        self.agrees_with_noun = frozenset[str](facts["agrees_with_noun"])
+        self.names = frozenset[str](facts["names"])
+        self.synonyms: dict[str, str] = facts["synonyms"]
+        self.persons = {pronoun: frozenset[str](grammemes) for pronoun, grammemes in facts["persons"].items()}
+        self.replies: dict[str, list[str]] = facts["replies"]
+        self._disclaimers = [f" {phrase} " for phrase in facts["disclaimers"]]
+        self._danger = re.compile(facts["danger"])
         self._indecent = re.compile("|".join(facts["indecent"]))
         self._is_indecent = lru_cache(200_000)(self._check)
 
@@ -23,8 +43,17 @@ class Language:
         """Whether any token is, or holds, an obscenity or a slur."""
         return any(map(self._is_indecent, tokens))
 
+    def speaks_of_danger(self, text: str) -> bool:
+        """Whether a message speaks plainly of self-harm."""
+        return self._danger.search(fold(text)) is not None
+
+    def disclaims(self, lemmas: Iterable[str]) -> bool:
+        """Whether a reply says that the bot doesn't know or can't do something."""
+        line = f" {' '.join(lemmas)} "
+        return any(phrase in line for phrase in self._disclaimers)
+
     def _check(self, token: str) -> bool:
-        return any(self._indecent.fullmatch(part[:60]) for part in _LETTERS.findall(fold(token)))
+        return any(self._indecent.fullmatch(part[:_LONGEST_WORD]) for part in _LETTERS.findall(fold(token)))
 
 
 @cache

@@ -1,7 +1,6 @@
 """Frozen dataclasses from the tables of recipes and model folders."""
 
 from collections.abc import Mapping
-from dataclasses import fields
 from typing import Any, TypeVar
 
 from concorde.normalizer import ConcordeError
@@ -11,7 +10,7 @@ T = TypeVar("T")
 
 def read_settings(kind: type[T], table: Mapping[str, Any], where: str) -> T:
     """Build settings whose fields all have defaults, refusing an unknown name or a value of the wrong type."""
-    defaults = {field.name: field.default for field in fields(kind)}  # type: ignore[arg-type]
+    defaults = vars(kind())
     if not isinstance(table, Mapping):
         raise ConcordeError(f"{where} must be a table of settings.")
     for name, value in table.items():

@@ -50,8 +50,8 @@ class Example(NamedTuple):
     """A bit for each token that is shown in its right form."""
 
 
-def train_agreement(run: Run) -> Path:
-    """Train Concorde and Q-Concorde on sentences and dialogues, and return the model folder."""
+def train_agreement(run: Run) -> None:
+    """Train Concorde and Q-Concorde on sentences and dialogues."""
     normalizer, chance = get_normalizer(run.lang), random.Random(run.recipe.schedule.seed)
     sources = [(_read(path, normalizer), run.recipe.share(path)) for path in run.files]
     total = sum(len(examples) for examples, _ in sources)
@@ -72,8 +72,7 @@ def train_agreement(run: Run) -> Path:
         drills = RussianDrills(normalizer, chance).make(trusted, int(DRILL_SHARE * total))
         sources.append(([Example(*drill) for drill in drills], 1.0))
     log.info("%d sentences in an epoch.", sum(len(examples) * share for examples, share in sources))
-    run.train(PART, AgreementTask(Inflector(vocabulary, network), folder, sources, development))
-    return folder.path
+    run.train(PART, AgreementTask(Inflector(vocabulary, network), folder, sources, development), run.recipe.schedule)
 
 
 class AgreementTask:
@@ -137,7 +136,7 @@ class AgreementTask:
 def _read(path: Path, normalizer: Normalizer) -> list[Example]:
     """Each decent sentence of a file; a turn's first sentence has the turn before as its question."""
     language, examples = get_language(normalizer.lang), []
-    for turns in read_dialogues(path):
+    for turns in read_dialogues(path, normalizer.lang):
         question: Tokens = ()
         for turn in turns:
             tokens = tuple(map(sys.intern, normalizer.tokenize(turn)))

@@ -56,7 +56,7 @@ class Task(Protocol[E]):
 class Trainer(Generic[E]):
     """Trains a task's network, keeps the best weights, and resumes from its checkpoint."""
 
-    def __init__(self, task: Task[E], schedule: Schedule, checkpoint: Path, device: torch.device) -> None:
+    def __init__(self, task: Task[E], schedule: Schedule, checkpoint: Path | None, device: torch.device) -> None:
         self.task, self.schedule, self.checkpoint, self.device = task, schedule, checkpoint, device
         AcceleratorState._reset_state(reset_partial_state=True)  # it is global, and would keep an earlier device
         self.accelerator = Accelerator(cpu=device.type == "cpu", device_placement=False)
@@ -65,7 +65,9 @@ class Trainer(Generic[E]):
         others = [weight for weight in self.network.parameters() if weight.dim() <= 1]
         groups = [{"params": matrices}, {"params": others, "weight_decay": 0.0}]
         self.optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=schedule.weight_decay, fused=True)
-        self.position = load_checkpoint(checkpoint, self.network, self.optimizer) if checkpoint.exists() else Position()
+        self.position = Position()
+        if checkpoint and checkpoint.exists():
+            self.position = load_checkpoint(checkpoint, self.network, self.optimizer)
         self.bfloat16 = _has_bfloat16(device)
 
     def run(self) -> Position:
@@ -146,7 +148,8 @@ class Trainer(Generic[E]):
         if best:
             position.best_loss = loss
             self.task.save()
-        save_checkpoint(self.checkpoint, self.network, self.optimizer, position)
+        if self.checkpoint:
+            save_checkpoint(self.checkpoint, self.network, self.optimizer, position)
         log.info(
             "%3.0f%%  %.1f min  step %d  loss %.4f  development loss %.4f%s",
             *(100 * done, position.seconds / 60, position.step, training_loss, loss, "  (saved)" if best else ""),

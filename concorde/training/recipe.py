@@ -8,6 +8,8 @@ from typing import Any
 from concorde.normalizer import ConcordeError
 from concorde.pipeline.settings import read_settings
 
+_KEYS = ("background", "schedule", "network", "shares")
+
 
 @dataclass(frozen=True)
 class Schedule:
@@ -32,6 +34,8 @@ class Recipe:
     schedule: Schedule = Schedule()
     network: dict[str, Any] = field(default_factory=dict)
     shares: dict[str, float] = field(default_factory=dict)
+    background: tuple[str, ...] = ()
+    """Patterns of the dialogue files that teach the generator the language, but never speak for the bot."""
 
     @classmethod
     def read(cls, path: Path) -> "Recipe":
@@ -40,14 +44,21 @@ class Recipe:
             tables = tomllib.loads(path.read_text("utf-8-sig"))
         except ValueError as error:
             raise ConcordeError(f"{path} is not valid TOML in UTF-8: {error}.") from error
-        if unknown := tables.keys() - {"schedule", "network", "shares"}:
-            raise ConcordeError(f"{path} has no table {min(unknown)!r}; the tables are: schedule, network, shares.")
+        if unknown := tables.keys() - set(_KEYS):
+            raise ConcordeError(f"{path}: a recipe has no {min(unknown)!r}; it may have: {', '.join(_KEYS)}.")
+        background = tables.get("background", [])
+        if not isinstance(background, list) or not all(isinstance(pattern, str) for pattern in background):
+            raise ConcordeError(f"background in {path} must be a list of file patterns.")
         shares = tables.get("shares", {})
         if not isinstance(shares, dict) or not all(isinstance(n, int | float) and n > 0 for n in shares.values()):
             raise ConcordeError(f"[shares] in {path} must give each file pattern a number above zero.")
         schedule = read_settings(Schedule, tables.get("schedule", {}), f"[schedule] in {path}")
-        return cls(str(path), schedule, tables.get("network", {}), shares)
+        return cls(str(path), schedule, tables.get("network", {}), shares, tuple(background))
 
     def share(self, path: Path) -> float:
         """How many times an epoch sees each line of a file: the first matching pattern's number, or 1."""
         return next((share for pattern, share in self.shares.items() if path.resolve().match(pattern)), 1.0)
+
+    def is_background(self, path: Path) -> bool:
+        """Whether a file's dialogues are kept from the exemplars."""
+        return any(map(path.resolve().match, self.background))

@@ -131,7 +131,7 @@ class AgreementNetwork(nn.Module):
         return self.wish(self.hidden(torch.cat([output, encoded], -1))), after
 
     def score(self, wishes: Tensor, table: Tensor, rows: Tensor, places: Tensor, width: int, tags: Tensor) -> Tensor:
-        """Log-probabilities [slots, width, beams] of forms `table`, each at its row and place, for [slots, beams, ...]."""
+        """Wishes [slots, beams, ...] to log-probabilities [slots, width, beams], each form at its row and place."""
         of_tag, of_form, of_rank = wishes.float().split([self.settings.tag_width, self.settings.form_width, 1], -1)
         tag_scores = (of_tag @ tags.T).float().transpose(1, 2)  # [slots, tags, beams]
         picked = tag_scores.flatten(0, 1).index_select(0, (rows[:, None] * len(tags) + table[:, 1:]).flatten())

@@ -1,0 +1,5 @@
+"""`python -m concorde`."""
+
+from concorde.bot.cli import main
+
+main()

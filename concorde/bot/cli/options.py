@@ -1,0 +1,21 @@
+"""The arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+Input = Annotated[
+    Path | None, typer.Argument(metavar="[FILE]", help="Lines to read; standard input if left out.", show_default=False)
+]
+Lang = Annotated[str, typer.Option("--lang", metavar="L", help="The language of the shipped model to use.")]
+Model = Annotated[
+    Path | None, typer.Option("--model", metavar="DIR", help="A trained model folder, instead of the shipped one.")
+]
+Device = Annotated[str, typer.Option("--device", metavar="NAME", help="auto, cpu, cuda or cuda:N.")]
+System = Annotated[
+    Literal["pipeline", "paper", "retrieval"],
+    typer.Option(
+        "--system", help="What answers: everything, the generator without exemplars, or the nearest exemplar."
+    ),
+]

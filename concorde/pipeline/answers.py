@@ -1,0 +1,46 @@
+"""What the chatbot returns."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, Literal, NamedTuple
+
+from concorde.pipeline.candidates import Origin
+
+
+class Turn(NamedTuple):
+    """One exchange of a conversation."""
+
+    message: str
+    reply: str
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A reply that was considered."""
+
+    lemmas: tuple[str, ...]
+    forward: float
+    """log p(reply | message)"""
+    backward: float
+    """log p(message | reply)"""
+    score: float
+    """What candidates are ranked by, from 0 to 1. In the pipeline it is the estimated chance of a good reply."""
+    origin: Origin
+    exemplar: str | None
+    """The stored message whose reply was copied or edited."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A reply, with each stage that led to it."""
+
+    message: str
+    lemmas: tuple[str, ...]
+    candidates: tuple[Candidate, ...]
+    """Best first."""
+    reply: str
+    origin: Origin | Literal["stock"]
+    """`stock` is one of the bot's own texts, such as that it didn't understand."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain values, ready for JSON."""
+        return asdict(self)

@@ -1,0 +1,165 @@
+"""Proposing replies: stored ones as they are, stored ones with a word swapped, and the generator's own."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal
+
+from concorde.normalizer import fold, is_word
+from concorde.pipeline.exemplars.store import Exemplars, Match
+from concorde.pipeline.generator.writer import Generator, Prompt
+from concorde.pipeline.reading import Passage, Reader
+
+Origin = Literal["copied", "edited", "composed"]
+
+COPIED_FOR_WHOLE, COPIED_FOR_PART = 10, 5
+EDITED = 2
+"""How many exemplars of a message the generator may try to edit."""
+BEAMS, PAPER_BEAMS, PAPER_SAMPLES = 3, 8, 8
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """A possible reply to one part of a message."""
+
+    origin: Origin
+    lemmas: tuple[str, ...]
+    """Folded."""
+    part: Passage
+    match: Match | None = None
+
+
+class Proposer:
+    """Gathers the replies that are worth scoring. A message comes as its parts, the whole first."""
+
+    def __init__(self, reader: Reader, exemplars: Exemplars, generator: Generator) -> None:
+        self.reader, self.exemplars, self.generator, self.language = reader, exemplars, generator, reader.language
+
+    def copies(self, messages: Sequence[Sequence[Passage]]) -> list[list[Proposal]]:
+        """The nearest exemplars' replies, each credited to the part of the message that it matches best."""
+        matches = iter(self.exemplars.nearest([part.terms for parts in messages for part in parts], COPIED_FOR_WHOLE))
+        results = []
+        for parts in messages:
+            found = [
+                (match, part)
+                for i, part in enumerate(parts)
+                for match in next(matches)[: COPIED_FOR_PART if i else None]
+            ]
+            if len(parts) > 1:  # a part is easier to match than the whole, so it must match better to get the credit
+                found.sort(key=lambda pair: -pair[0].nearness - 0.15 * (pair[1] is parts[0]))
+            proposals: dict[str, Proposal] = {}
+            for match, part in found:
+                reply = self.reader.read_stored(match.exchange.reply)
+                if not _echoes(reply.folded, parts[0]):
+                    proposals.setdefault(match.exchange.reply, Proposal("copied", reply.folded, part, match))
+            results.append(list(proposals.values()))
+        return results
+
+    def with_exemplars(self, messages: Sequence[Sequence[Passage]]) -> list[list[Proposal]]:
+        """Copies, the generator's edits of those that name the wrong thing, and what it writes unaided."""
+        results = self.copies(messages)
+        jobs: list[tuple[int, Proposal | None]] = []
+        for i, copies in enumerate(results):
+            editable = [copy for copy in copies if self._stray_nouns(copy, messages[i][0])]
+            jobs += [(i, None), *((i, copy) for copy in editable[:EDITED])]
+        prompts = [_prompt(copy) if copy else Prompt(messages[i][0].terms) for i, copy in jobs]
+        for (i, copy), replies in zip(jobs, self.generator.write(prompts, BEAMS), strict=True):
+            whole, seen = messages[i][0], {proposal.lemmas for proposal in results[i]}
+            for lemmas in replies:
+                if lemmas in seen or not self._is_fit_to_say(lemmas, whole):
+                    continue
+                if copy and self._is_clean_swap(lemmas, copy, whole):
+                    results[i].append(Proposal("edited", lemmas, copy.part, copy.match))
+                elif not copy and self._claims_no_fact(lemmas, whole):
+                    results[i].append(Proposal("composed", lemmas, whole))
+        return results
+
+    def without_exemplars(self, messages: Sequence[Sequence[Passage]]) -> list[list[Proposal]]:
+        """The paper's candidates: a beam and some samples."""
+        prompts = [Prompt(parts[0].terms) for parts in messages]
+        beams, samples = (
+            self.generator.write(prompts, PAPER_BEAMS),
+            self.generator.write(prompts, PAPER_SAMPLES, sample=True),
+        )
+        return [
+            [
+                Proposal("composed", lemmas, whole)
+                for lemmas in dict.fromkeys(first + second)
+                if self._is_fit_to_say(lemmas, whole)
+            ]
+            for (whole, *_), first, second in zip(messages, beams, samples, strict=True)
+        ]
+
+    def _is_fit_to_say(self, lemmas: Sequence[str], message: Passage) -> bool:
+        """No blank, echo, stutter, obscenity or made-up word."""
+        words = list(filter(is_word, lemmas))
+        grammemes = self.reader.normalizer.grammemes
+        names = {fold(lemma) for lemma in message.lemmas if lemma[0].isupper()}
+        return (
+            bool(words)
+            and not _echoes(lemmas, message)
+            and all(first != second for first, second in pairwise(words))
+            and not self.language.is_indecent(words)
+            and "\ufffd" not in "".join(lemmas)
+            and all(
+                word in self.exemplars.index
+                or word in self.exemplars.spellings
+                or word in names
+                or word.isdecimal()
+                or (grammemes(word) and "unknown" not in grammemes(word))
+                for word in words
+            )
+        )
+
+    def _claims_no_fact(self, lemmas: Sequence[str], message: Passage) -> bool:
+        """The generator knows no facts: it may not answer a question about the world, or add a name or a number."""
+        if message.asks and not message.address:
+            return False
+        new = set(lemmas) - set(message.folded)
+        return not any(lemma[0].isdecimal() or lemma in self.exemplars.spellings for lemma in new)
+
+    def _stray_nouns(self, copy: Proposal, message: Passage) -> set[int]:
+        """Where a stored reply repeats a noun of its own message that this message lacks, and may be edited.
+
+        Only a question, or a sentence about the speakers, may be. Any other sentence may state a fact,
+        and `Столица Франции — Париж` must not become `Столица Перу — Париж`.
+        """
+        assert copy.match is not None
+        reply, normalizer = self.reader.read_stored(copy.match.exchange.reply), self.reader.normalizer
+        stray = set(copy.match.exchange.terms.split()) - {*message.terms, *message.folded}
+        places, allowed, start = set[int](), set[int](), 0
+        for sentence in normalizer.sentences(reply.tokens):
+            span = range(start, start := start + len(sentence))
+            places |= {
+                i
+                for i in span
+                if reply.folded[i] in stray and self.language.noun in normalizer.grammemes(reply.tokens[i])
+            }
+            if "?" in sentence[-1] or not {self.language.speaker, self.language.listener}.isdisjoint(
+                reply.folded[i] for i in span
+            ):
+                allowed.update(span)
+        return places if places <= allowed else set()
+
+    def _is_clean_swap(self, lemmas: Sequence[str], copy: Proposal, message: Passage) -> bool:
+        """Whether an edit only replaces the stray nouns, each with a noun of the message."""
+        if len(lemmas) != len(copy.lemmas):
+            return False
+        changed = {i for i, (new, old) in enumerate(zip(lemmas, copy.lemmas, strict=True)) if new != old}
+        grammemes = self.reader.normalizer.grammemes
+        nouns = {
+            lemma
+            for token, lemma in zip(message.tokens, message.folded, strict=True)
+            if self.language.noun in grammemes(token)
+        }
+        return changed == self._stray_nouns(copy, message) and {lemmas[i] for i in changed} <= nouns - set(copy.lemmas)
+
+
+def _prompt(copy: Proposal) -> Prompt:
+    assert copy.match is not None
+    return Prompt(copy.part.terms, (copy.match.exchange.terms.split(), copy.lemmas))
+
+
+def _echoes(lemmas: Sequence[str], message: Passage) -> bool:
+    words = list(filter(is_word, lemmas))
+    return len(words) <= len(message.folded) and words == list(filter(is_word, message.folded))

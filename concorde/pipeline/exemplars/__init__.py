@@ -1,0 +1,1 @@
+"""Stored exchanges, and finding those nearest to a message."""

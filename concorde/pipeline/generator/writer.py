@@ -1,0 +1,102 @@
+"""The face of the generator: it writes replies in lemmas, and scores them in either direction."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+import torch
+
+from concorde.pipeline.batching import batches_by_length
+from concorde.pipeline.devices import device_of
+from concorde.pipeline.folder import WEIGHTS, ModelFolder
+from concorde.pipeline.generator.layers import MASKED
+from concorde.pipeline.generator.network import GeneratorNetwork, GeneratorSettings, pad
+from concorde.pipeline.generator.pieces import END, FORWARD, Lemmas, Pieces
+from concorde.pipeline.generator.search import Search
+from concorde.pipeline.weights import pack_weights
+
+PART = "generator"
+PIECES = "pieces.model"
+LONGEST_REPLY = 24
+SOURCE_TOKENS, TARGET_TOKENS = 1024, 512
+
+
+class Prompt(NamedTuple):
+    """A message's lemmas, and those of a stored message and its reply for the generator to copy from."""
+
+    message: Lemmas
+    exemplar: tuple[Lemmas, Lemmas] | None = None
+
+
+class Likelihood(NamedTuple):
+    """A log-probability, and the number of pieces that it is summed over."""
+
+    total: float
+    pieces: int
+
+
+class Generator:
+    """A seq2seq on folded lemmas."""
+
+    def __init__(self, pieces: Pieces, network: GeneratorNetwork) -> None:
+        self.pieces, self.network = pieces, network
+
+    @classmethod
+    def load(cls, folder: ModelFolder, device: torch.device) -> Self:
+        """The generator of a model folder."""
+        pieces = Pieces(folder.read(PART, PIECES))
+        network = GeneratorNetwork(folder.settings(PART, GeneratorSettings), len(pieces))
+        folder.load_weights(PART, network)
+        return cls(pieces, network.to(device).eval())
+
+    def save(self, folder: ModelFolder) -> None:
+        """Write this generator into a folder."""
+        weights = pack_weights(self.network.state_dict())
+        folder.write(PART, self.network.settings, {PIECES: self.pieces.model, WEIGHTS: weights})
+
+    @torch.inference_mode()
+    def write(self, prompts: Sequence[Prompt], count: int, *, sample: bool = False) -> list[list[tuple[str, ...]]]:
+        """Up to `count` distinct, complete replies to each prompt, by beam search or by sampling.
+
+        Samples are seeded by the prompt, so they are the same on every run and in any batch.
+        """
+        sources = [self.pieces.source(FORWARD, *prompt) for prompt in prompts]
+        replies: list[list[tuple[str, ...]]] = [[] for _ in prompts]
+        for group in batches_by_length([max(len(source), 4 * count) for source in sources], SOURCE_TOKENS):
+            search = self._search([sources[i] for i in group], count, sample)
+            for i, paths, totals in zip(group, search.paths.tolist(), search.totals.tolist(), strict=True):
+                whole = [path for path, total in zip(paths, totals, strict=True) if END in path and total > MASKED / 2]
+                replies[i] = list(dict.fromkeys(self.pieces.decode(path[1 : path.index(END)]) for path in whole))
+        return replies
+
+    def _search(self, sources: Sequence[list[int]], count: int, sample: bool) -> Search:
+        device = device_of(self.network)
+        search = Search.start(self.network, self.network.encode(pad(sources, device)), count)
+        if sample:
+            drawn = [np.random.default_rng(source).random((LONGEST_REPLY, count), np.float32) for source in sources]
+            chances = torch.from_numpy(np.stack(drawn, 1)).to(device)
+        # Asking whether all replies have ended makes a GPU wait, so there it is asked less often.
+        stride = 1 if device.type == "cpu" else 4
+        for step in range(LONGEST_REPLY):
+            if sample:
+                search.sample_step(chances[step])
+            else:
+                search.beam_step()
+            if (step + 1) % stride == 0 and search.ended.all():
+                break
+        return search
+
+    @torch.inference_mode()
+    def score(self, direction: int, pairs: Sequence[tuple[Lemmas, Lemmas]]) -> list[Likelihood]:
+        """log p(second | first) for each pair, `FORWARD` or `BACKWARD`. Within a batch a source is encoded once."""
+        device, totals = device_of(self.network), [0.0] * len(pairs)
+        targets = [self.pieces.target(target) for _, target in pairs]
+        for group in batches_by_length(list(map(len, targets)), TARGET_TOKENS):
+            distinct: dict[tuple[str, ...], int] = {}
+            rows = [distinct.setdefault(tuple(pairs[i][0]), len(distinct)) for i in group]
+            memory = self.network.encode(pad([self.pieces.source(direction, source) for source in distinct], device))
+            memory = memory.select(torch.tensor(rows, device=device))
+            scores = self.network.target_scores(memory, pad([targets[i] for i in group], device))
+            for i, total in zip(group, scores.sum(1).tolist(), strict=True):
+                totals[i] = total
+        return [Likelihood(total, len(target)) for total, target in zip(totals, targets, strict=True)]

@@ -1,0 +1,130 @@
+"""Ranking proposals: a logistic regression over the two MMI scores and over how well the exemplar matches."""
+
+import math
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import torch
+
+from concorde.normalizer import is_word
+from concorde.pipeline.candidates import Proposal
+from concorde.pipeline.exemplars.store import Exemplars
+from concorde.pipeline.generator.pieces import BACKWARD, FORWARD
+from concorde.pipeline.generator.writer import Generator
+from concorde.pipeline.reading import QUESTION, Passage, Reader
+
+PART = "ranking"
+MMI = ("forward", "backward")
+COMMON = 0.45
+"""A lemma with a lower rarity is a function word, and matching or missing it says little."""
+
+
+@dataclass(frozen=True)
+class RankingSettings:
+    """The fitted regression. A feature enters as `weight * (value - mean)`, so one can be left out."""
+
+    threshold: float = 0.35
+    """Below this confidence the bot says that it didn't understand."""
+    bias: float = 0.0
+    weights: dict[str, float] = field(default_factory=dict)
+    means: dict[str, float] = field(default_factory=dict)
+
+    def confidence(self, features: dict[str, float], used: Collection[str]) -> float:
+        """The chance that a reply is a good one, from the `used` features."""
+        total = self.bias + sum(self.weights.get(name, 0) * (features[name] - self.means.get(name, 0)) for name in used)
+        return (1 + math.tanh(total / 2)) / 2
+
+
+class Evidence(NamedTuple):
+    """What is known for and against a proposal."""
+
+    forward: float
+    """log p(reply | message)"""
+    backward: float
+    """log p(message | reply)"""
+    features: dict[str, float]
+
+
+class Examiner:
+    """Measures the features of proposals."""
+
+    def __init__(self, reader: Reader, exemplars: Exemplars, generator: Generator) -> None:
+        self.reader, self.exemplars, self.generator, self.language = reader, exemplars, generator, reader.language
+
+    @torch.inference_mode()
+    def examine(self, proposals: Sequence[tuple[Proposal, Passage]]) -> list[Evidence]:
+        """The evidence on each proposal, given with the whole message that it answers."""
+        if not proposals:
+            return []
+        parts, replies = [p.part.terms for p, _ in proposals], [p.lemmas for p, _ in proposals]
+        distinct = list(dict.fromkeys(parts))
+        forward = self.generator.score(FORWARD, list(zip(parts, replies, strict=True)))
+        backward = self.generator.score(
+            BACKWARD, [*zip(replies, parts, strict=True), *(((), part) for part in distinct)]
+        )
+        unprompted = dict(zip(distinct, backward[len(proposals) :], strict=True))
+        topical = (self.exemplars.meaning(parts) * self.exemplars.meaning(replies)).sum(1).tolist()
+        evidence = []
+        for (proposal, message), ahead, back, on_topic in zip(proposals, forward, backward, topical, strict=False):
+            features = {
+                "forward": ahead.total / ahead.pieces,
+                # How much likelier the reply makes the message: a reply that fits anything gains nothing.
+                "backward": (back.total - unprompted[proposal.part.terms].total) / back.pieces,
+                "on_topic": on_topic,
+                **self._reply_features(proposal, message),
+                **self._match_features(proposal, message),
+            }
+            evidence.append(Evidence(ahead.total, back.total, features))
+        return evidence
+
+    def _reply_features(self, proposal: Proposal, message: Passage) -> dict[str, float]:
+        words, said = set(filter(is_word, proposal.lemmas)), set(message.terms)
+        return {
+            "edited": proposal.origin == "edited",
+            "composed": proposal.origin == "composed",
+            "picks_up_word": self._rarest(words & said),
+            "brings_in_word": self._rarest(words - said),
+            "disclaims": self.language.disclaims(proposal.lemmas) and message.asks,
+            "share_of_message": self._mass(proposal.part.terms) / max(self._mass(message.terms), 1e-6),
+            "skips_question": message.asks and not proposal.part.asks,
+            "message_asks": message.asks,
+        }
+
+    def _match_features(self, proposal: Proposal, message: Passage) -> dict[str, float]:
+        if (match := proposal.match) is None:
+            return {}
+        language, exchange = self.language, match.exchange
+        stored, reply = self.reader.read_stored(exchange.message), self.reader.read_stored(exchange.reply)
+        theirs, ours, said = set(exchange.terms.split()), set(proposal.part.terms), set(message.terms)
+        words = set(filter(is_word, proposal.lemmas))
+        missing = self._rarest(theirs - said)
+        states_fact = any(lemma[0].isupper() or lemma[0].isdecimal() for lemma in reply.lemmas)
+        guessed_gender = (stored.genders & reply.genders) - message.genders
+        return {
+            "word_match": match.words,
+            "meaning_match": match.meaning,
+            "close_match": max(0, match.nearness - 0.6),
+            "support": math.log(match.support),
+            "breadth": math.log(self.exemplars.breadth[exchange.reply]),
+            "later_turn": not exchange.opens,
+            "covered": self._mass(ours & (theirs | words)) / max(self._mass(ours), 1e-6),
+            "unanswered_word": self._rarest(ours - theirs - words),
+            "missing_word": missing,
+            "stray_word": self._rarest(words & theirs - said),
+            "borrowed_fact": missing * (states_fact and not language.disclaims(proposal.lemmas)),
+            "other_mood": (QUESTION in ours) != (QUESTION in theirs),
+            "other_person": (language.listener in ours) != (language.listener in theirs),
+            "other_question": ours & language.question_words != theirs & language.question_words,
+            "other_polarity": language.negations.isdisjoint(ours) != language.negations.isdisjoint(theirs),
+            "other_address": reply.address not in (None, message.address)
+            and language.polite_listener in (message.address, stored.address),
+            "guessed_gender": bool(guessed_gender),
+            "wrong_gender": bool(guessed_gender and message.genders),
+        }
+
+    def _rarest(self, lemmas: Iterable[str]) -> float:
+        return max(0, max(map(self.exemplars.index.rarity, lemmas), default=0) - COMMON) / (1 - COMMON)
+
+    def _mass(self, lemmas: Iterable[str]) -> float:
+        return math.fsum(self.exemplars.index.rarity(lemma) ** 2 for lemma in set(lemmas))

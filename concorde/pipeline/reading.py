@@ -1,0 +1,135 @@
+"""Reading a text: its lemmas, its search terms, whom it addresses, and which part of it asks."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+
+from concorde.normalizer import Normalizer, fold, is_word
+from concorde.pipeline.language import get_language
+
+QUESTION = "?"
+PASSAGE_TOKENS = 48
+"""Of a longer passage, only this many last tokens are searched for."""
+SHORT_QUESTION = 4
+"""A question of up to this many words, such as `а у тебя?`, is also read together with the clause before it."""
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A text, or a part of one."""
+
+    tokens: tuple[str, ...]
+    lemmas: tuple[str, ...]
+    """One for each token, as the normalizer gives them."""
+    folded: tuple[str, ...]
+    """The same without case or ё, as the generator writes them."""
+    terms: tuple[str, ...]
+    """The words' folded lemmas, plus what lemmas lose: the verbs' pronouns, politeness, and a question's mark."""
+    asks: bool
+    address: str | None
+    """The pronoun by which it addresses the listener, if it does."""
+    genders: frozenset[str]
+    """The genders that its verbs and predicates show."""
+
+
+class Reader:
+    """Turns texts into passages."""
+
+    def __init__(self, normalizer: Normalizer, respell: Callable[[str], str] | None = None) -> None:
+        """`respell` mends the lemma of a word that the lexicon lacks, for searching only."""
+        self.normalizer, self.language, self._respell = normalizer, get_language(normalizer.lang), respell
+        self.read_stored = lru_cache(20_000)(self.read)
+
+    def read(self, text: str) -> Passage:
+        """A whole text as one passage."""
+        tokens = self.normalizer.tokenize(text)
+        return self._passage(tokens, self.normalizer.lemmatize(tokens))
+
+    def parts(self, whole: Passage) -> list[Passage]:
+        """What a reply might take up: the whole, and its last question or else its last and its longest clause."""
+        spans = self._clauses(whole.tokens, whole.folded)
+        questions = [
+            i for i, (start, end) in enumerate(spans) if self._asks(whole.tokens[start:end], whole.folded[start:end])
+        ]
+        if questions:
+            start, end = spans[last := questions[-1]]
+            chosen = [(start, end)]
+            if last and sum(map(is_word, whole.tokens[start:end])) <= SHORT_QUESTION:
+                chosen.append((spans[last - 1][0], end))
+            chosen += [spans[i] for i in questions[-2:-1]]
+        else:
+            chosen = [*spans[-1:], *sorted(spans, key=lambda span: span[0] - span[1])[:1]]
+        parts = {whole.terms: whole}
+        for start, end in chosen:
+            part = self._passage(whole.tokens[start:end], whole.lemmas[start:end])
+            parts.setdefault(part.terms, part)
+        return list(parts.values())
+
+    def _passage(self, tokens: Sequence[str], lemmas: Sequence[str]) -> Passage:
+        language, folded = self.language, tuple(map(fold, lemmas))
+        tail = slice(-PASSAGE_TOKENS, None)
+        words = [
+            (lemma, self.normalizer.grammemes(token))
+            for token, lemma in zip(tokens[tail], folded[tail], strict=True)
+            if is_word(token)
+        ]
+        terms, people, genders = [], {lemma for lemma, _ in words}, set[str]()
+        for lemma, grammemes in words:
+            if "unknown" in grammemes and self._respell:
+                lemma = self._respell(lemma)
+            pronoun = self._person(grammemes)
+            if pronoun and pronoun not in people:
+                people.add(pronoun)
+                if language.imperative not in grammemes:
+                    terms.append(language.synonyms.get(pronoun, pronoun))
+            terms.append(language.synonyms.get(lemma, lemma))
+            if grammemes & language.shows_gender:
+                genders |= grammemes & language.genders
+        polite = not people.isdisjoint(language.synonyms.keys())
+        familiar = not people.isdisjoint(language.synonyms.values())
+        asks = any(
+            self._asks(tokens[tail][a:b], folded[tail][a:b]) for a, b in self._clauses(tokens[tail], folded[tail])
+        )
+        terms += [language.polite_listener] * polite + [QUESTION] * asks
+        address = language.listener if familiar else language.polite_listener if polite else None
+        return Passage(tuple(tokens), tuple(lemmas), folded, tuple(terms), asks, address, frozenset(genders))
+
+    def _person(self, grammemes: frozenset[str]) -> str | None:
+        if self.language.imperative in grammemes and "incl" not in grammemes:
+            return self.language.listener if "sing" in grammemes else self.language.polite_listener
+        return next((pronoun for pronoun, marks in self.language.persons.items() if marks <= grammemes), None)
+
+    def _clauses(self, tokens: Sequence[str], folded: Sequence[str]) -> list[tuple[int, int]]:
+        """Sentences, cut further after a smiley or an emoji and before a turn to the listener."""
+        cuts, start = [0], 0
+        for sentence in self.normalizer.sentences(tokens):
+            for i in range(start + 1, start + len(sentence)):
+                smiled = is_word(tokens[i]) and tokens[i - 1][-1] in ")(" and tokens[i - 1] != "("
+                turns = folded[i] == self.language.turning_word and self._opens_question(folded[i : i + 4], turned=True)
+                if smiled or turns or (is_word(tokens[i]) and ord(tokens[i - 1][0]) > 0x2600):
+                    cuts.append(i)
+            cuts.append(start := start + len(sentence))
+        return [(a, b) for a, b in pairwise(cuts) if any(map(is_word, tokens[a:b]))]
+
+    def _asks(self, tokens: Sequence[str], folded: Sequence[str]) -> bool:
+        """Whether a clause is a question. Half of those in chat have no question mark."""
+        if any(QUESTION in token and not is_word(token) for token in tokens):
+            return True
+        if "!" in tokens[-1]:
+            return False
+        listeners = self.language.listener, self.language.polite_listener
+        conjugated = (self.normalizer.grammemes(token) for token in tokens)
+        return self._opens_question(folded, turned=folded[0] == self.language.turning_word) or any(
+            "indc" in grammemes and self._person(grammemes) in listeners for grammemes in conjugated
+        )
+
+    def _opens_question(self, folded: Sequence[str], *, turned: bool) -> bool:
+        for lemma in filter(is_word, folded):
+            if lemma in self.language.question_words:
+                return True
+            if turned and lemma in (self.language.listener, self.language.polite_listener):
+                return True
+            if lemma not in self.language.lead_ins:
+                break
+        return False

@@ -1,0 +1,90 @@
+"""Measuring agreement and chatbots."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+from concorde.normalizer import ConcordeError, fold, is_word
+from concorde.pipeline.agreement.inflector import Inflector
+from concorde.pipeline.agreement.vocabulary import commonest_form
+from concorde.pipeline.chatbot import Chatbot
+from concorde.pipeline.generator.pieces import BACKWARD, FORWARD
+from concorde.pipeline.generator.writer import Likelihood
+from concorde.training.corpora import is_dialogue_file, read_dialogues
+from concorde.training.exchanges import read_pairs
+
+MOST_WORDS = 20
+"""Longer lines are left out, as in the paper."""
+
+
+def evaluate_agreement(inflector: Inflector, path: Path) -> dict[str, Any]:
+    """Word and sentence accuracy from the lexicon's first-guess lemmas, beside two baselines.
+
+    Of dialogues, the turns that follow a question mark are measured, with that question and without it.
+    """
+    normalizer, dialogues = inflector.normalizer, is_dialogue_file(path)
+    questions, lines = [], []
+    for turns in read_dialogues(path, normalizer.lang):
+        for question, turn in pairwise(["", *turns]):
+            tokens = normalizer.tokenize(turn)
+            if 0 < sum(map(is_word, tokens)) <= MOST_WORDS and (not dialogues or "?" in question):
+                questions.append(question)
+                lines.append(tokens)
+    if not lines:
+        wanted = "reply to a question" if dialogues else "line"
+        raise ConcordeError(f"{path} has no {wanted} of 1 to {MOST_WORDS} words; there is nothing to measure.")
+    lemmas = [list(map(normalizer.lookup, tokens)) for tokens in lines]
+    slots = [list(map(inflector.vocabulary.free, line)) for line in lemmas]
+    baselines = {
+        "copy": accuracy(lemmas, lines),
+        "most_frequent_form": accuracy([list(map(commonest_form, line)) for line in slots], lines),
+    }
+    if dialogues:
+        baselines["without_question"] = accuracy(inflector.fill(slots), lines)
+    return {"lines": len(lines), **accuracy(inflector.fill(slots, questions), lines), "baselines": baselines}
+
+
+def accuracy(guesses: Sequence[Sequence[str]], lines: Sequence[Sequence[str]]) -> dict[str, float]:
+    """The percentage of words right, and of lines with every word right, without punctuation, case or ё."""
+    marks = [
+        [fold(guess) == fold(token) for guess, token in zip(guessed, line, strict=True) if is_word(token)]
+        for guessed, line in zip(guesses, lines, strict=True)
+    ]
+    return {
+        "word": _percent(sum(map(sum, marks)), sum(map(len, marks))),
+        "sentence": _percent(sum(map(all, marks)), len(marks)),
+    }
+
+
+def evaluate_chatbot(chatbot: Chatbot, path: Path) -> dict[str, Any]:
+    """The generator's perplexity on a file's exchanges, and the variety and origin of the bot's own replies to them."""
+    pairs = read_pairs(path, chatbot.reader)
+    if not pairs:
+        raise ConcordeError(f"{path} has no usable exchange; there is nothing to measure.")
+    answers = chatbot.answer([pair.exchange.message for pair in pairs])
+    replies = [list(filter(is_word, chatbot.reader.normalizer.tokenize(fold(answer.reply)))) for answer in answers]
+    origins = Counter(answer.origin for answer in answers)
+    return {
+        "exchanges": len(pairs),
+        "perplexity": _perplexity(chatbot.generator.score(FORWARD, [(pair.terms, pair.reply) for pair in pairs])),
+        "backward_perplexity": _perplexity(chatbot.generator.score(BACKWARD, [(p.reply, p.terms) for p in pairs])),
+        "distinct_1": _distinct(word for words in replies for word in words),
+        "distinct_2": _distinct(pair for words in replies for pair in pairwise(words)),
+        "origins": {name: _percent(origins[name], len(pairs)) for name in ("copied", "edited", "composed", "stock")},
+    }
+
+
+def _perplexity(scores: Sequence[Likelihood]) -> float:
+    return round(math.exp(-sum(score.total for score in scores) / sum(score.pieces for score in scores)), 2)
+
+
+def _distinct(items: Iterable[object]) -> float:
+    counts = Counter(items)
+    return _percent(len(counts), counts.total())
+
+
+def _percent(part: int, whole: int) -> float:
+    return round(100 * part / max(whole, 1), 2)

@@ -1,0 +1,162 @@
+"""Training the generator: forward with and without an exemplar, and backward, in one network."""
+
+import random
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import torch
+
+from concorde.pipeline.exemplars.store import Exemplars
+from concorde.pipeline.folder import ModelFolder
+from concorde.pipeline.generator.network import GeneratorNetwork, GeneratorSettings, pad
+from concorde.pipeline.generator.pieces import BACKGROUND, BACKWARD, FORWARD, Lemmas, Pieces
+from concorde.pipeline.generator.writer import PART, Generator
+from concorde.pipeline.reading import Reader
+from concorde.pipeline.settings import read_settings
+from concorde.training.exchanges import Pair, Source
+from concorde.training.loop import repeat
+from concorde.training.run import Run
+from concorde.training.vectors import start_from_vectors
+
+# The chances of each use of a pair in an epoch, beside its plain forward and backward use.
+WITH_NEIGHBOUR, WITH_SWAP, UNPROMPTED = 0.12, 0.35, 0.15
+DROPPED_WORDS = 0.08
+"""Messages lose words at this rate, so that a reply is not tied to one exact wording."""
+NEIGHBOURS_FOR = 20_000
+
+
+class Example(NamedTuple):
+    """Piece ids."""
+
+    source: list[int]
+    target: list[int]
+
+
+def train_generator(
+    run: Run,
+    folder: ModelFolder,
+    sources: Sequence[Source],
+    development: Sequence[Pair],
+    exemplars: Exemplars,
+    reader: Reader,
+) -> None:
+    """Train the generator into a folder."""
+    if start := run.starting_folder(PART):
+        generator = Generator.load(ModelFolder.open(start), torch.device("cpu"))
+    else:
+        settings = read_settings(GeneratorSettings, run.recipe.network, f"[network] in {run.recipe.name}")
+        chance = random.Random(run.recipe.schedule.seed)
+        pairs = [pair for source in sources for pair in repeat(source.pairs, min(source.share, 1), chance)]
+        pieces = Pieces.train((line for pair in pairs for line in (pair.terms, pair.reply)), settings.pieces)
+        generator = Generator(pieces, GeneratorNetwork(settings, len(pieces)))
+        if run.recipe.schedule.vectors:
+            start_from_vectors(generator.network.pieces, pieces.words(), length=1.0)
+    run.train(PART, GeneratorTask(generator, folder, sources, development, exemplars, reader), run.recipe.schedule)
+
+
+class GeneratorTask:
+    """Predicts each piece of a reply from its message, and of a message from its reply."""
+
+    def __init__(
+        self,
+        generator: Generator,
+        folder: ModelFolder,
+        sources: Sequence[Source],
+        development: Sequence[Pair],
+        exemplars: Exemplars,
+        reader: Reader,
+    ) -> None:
+        self.generator, self.folder, self.sources, self.reader = generator, folder, sources, reader
+        self.network, self.pieces = generator.network, generator.pieces
+        self._development = [
+            example
+            for pair in development
+            for example in (
+                self._example(FORWARD, pair.terms, pair.reply),
+                self._example(BACKWARD, pair.reply, pair.terms),
+            )
+        ]
+        own = [pair for source in sources if not source.background for pair in source.pairs]
+        self._nouns = [noun for pair in own for noun in self._mirrored(pair)]
+        self._neighbours = self._find_neighbours(own, {pair.exchange for pair in development}, exemplars)
+
+    def epoch(self, chance: random.Random) -> list[Example]:
+        examples = []
+        for source in self.sources:
+            for pair in repeat(source.pairs, source.share, chance):
+                if source.background:
+                    examples.append(self._example(BACKGROUND, pair.terms, pair.reply))
+                else:
+                    examples += self._uses(pair, chance)
+        return examples
+
+    def development(self) -> list[Example]:
+        return self._development
+
+    def length(self, example: Example) -> int:
+        return len(example.source) + len(example.target)
+
+    def kind(self, example: Example) -> int:
+        return len(example.target) // 2
+
+    def save(self) -> None:
+        self.generator.save(self.folder)
+
+    def loss(self, examples: Sequence[Example], device: torch.device) -> tuple[torch.Tensor, int]:
+        sources, targets = zip(*examples, strict=True)
+        scores = self.network.target_scores(self.network.encode(pad(sources, device)), pad(targets, device))
+        return -scores.sum(), sum(map(len, targets))
+
+    def _example(
+        self, direction: int, text: Lemmas, target: Lemmas, exemplar: tuple[Lemmas, Lemmas] | None = None
+    ) -> Example:
+        return Example(self.pieces.source(direction, text, exemplar), self.pieces.target(target))
+
+    def _uses(self, pair: Pair, chance: random.Random) -> list[Example]:
+        thinned = [term for term in pair.terms if term in pair.reply or chance.random() > DROPPED_WORDS]
+        uses = [self._example(FORWARD, thinned, pair.reply), self._example(BACKWARD, pair.reply, pair.terms)]
+        if chance.random() < UNPROMPTED:  # p(message) alone, which the backward score is measured against
+            uses.append(self._example(BACKWARD, (), pair.terms))
+        neighbours = self._neighbours.get(pair)
+        if neighbours and chance.random() < WITH_NEIGHBOUR * self._neighbour_scale:
+            uses.append(self._example(FORWARD, pair.terms, pair.reply, chance.choice(neighbours)))
+        if (nouns := self._mirrored(pair)) and chance.random() < WITH_SWAP:
+            uses.append(self._swap(pair, chance.choice(nouns), chance))
+        return uses
+
+    def _swap(self, pair: Pair, noun: str, chance: random.Random) -> Example:
+        """Teach editing: the exemplar is this very exchange, or a rewording of it, but about something else."""
+
+        def about(thing: str, lemmas: Lemmas) -> list[str]:
+            return [thing if lemma == noun else lemma for lemma in lemmas]
+
+        wordings = [terms for terms, reply in self._neighbours.get(pair, []) if reply == pair.reply and noun in terms]
+        stored = [term for term in chance.choice([pair.terms, *wordings]) if term == noun or chance.random() > 0.2]
+        old, new = chance.choice(self._nouns), chance.choice([noun, chance.choice(self._nouns)])
+        exemplar = about(old, stored), about(old, pair.reply)
+        return self._example(FORWARD, about(new, pair.terms), about(new, pair.reply), exemplar)
+
+    def _mirrored(self, pair: Pair) -> list[str]:
+        """The nouns that a reply picks up from its message."""
+        grammemes, noun = self.reader.normalizer.grammemes, self.reader.language.noun
+        return [term for term in pair.terms if term in pair.reply and noun in grammemes(term)]
+
+    def _find_neighbours(
+        self, pairs: Sequence[Pair], held_out: set[object], exemplars: Exemplars
+    ) -> dict[Pair, list[tuple[Lemmas, Lemmas]]]:
+        """For a sample of the pairs, the nearest other exchanges, and a rewording if there is one."""
+        sample = random.Random(0).sample(pairs, min(len(pairs), NEIGHBOURS_FOR))
+        self._neighbour_scale = len(pairs) / len(sample)
+        by_reply: dict[Lemmas, list[Pair]] = {}
+        for pair in pairs:
+            by_reply.setdefault(pair.reply, []).append(pair)
+        neighbours: dict[Pair, list[tuple[Lemmas, Lemmas]]] = {}
+        for pair, matches in zip(sample, exemplars.nearest([pair.terms for pair in sample], 2), strict=True):
+            others = [
+                m.exchange for m in matches if m.exchange.reply != pair.exchange.reply and m.exchange not in held_out
+            ]
+            neighbours[pair] = [
+                (other.terms.split(), self.reader.read_stored(other.reply).folded) for other in others[:1]
+            ]
+            neighbours[pair] += [(twin.terms, twin.reply) for twin in by_reply[pair.reply][:3] if twin is not pair][:2]
+        return neighbours

@@ -1,0 +1,106 @@
+"""Training the meaning vectors: a message should lie near its reply, and near other messages with that reply."""
+
+import random
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+import torch
+from torch.nn import functional
+
+from concorde.normalizer import is_word
+from concorde.pipeline.exemplars.meaning import PART, Meaning, MeaningSettings
+from concorde.pipeline.exemplars.tfidf import TfIdf
+from concorde.pipeline.folder import ModelFolder
+from concorde.training.exchanges import Pair
+from concorde.training.run import Run
+from concorde.training.vectors import word_vectors
+
+Example = tuple[tuple[str, ...], tuple[str, ...]]
+
+SHARPNESS = 12.0
+DROPPED_WORDS = 0.1
+EPOCHS, PAIRS_IN_BATCH, LEARNING_RATE = 6, 512, 1e-2
+
+
+def train_meaning(
+    run: Run, folder: ModelFolder, pairs: Sequence[Pair], development: Sequence[Pair], others: Sequence[Pair]
+) -> Meaning:
+    """Train the vectors and return them as saved. The lemmas of `others` get vectors too, if there is room."""
+    task = MeaningTask(_starting_vectors(run, [*pairs, *development], others), folder, pairs, development)
+    schedule = replace(
+        run.recipe.schedule,
+        minutes=run.recipe.schedule.minutes / 10,
+        epochs=EPOCHS,
+        batch_tokens=PAIRS_IN_BATCH,
+        learning_rate=LEARNING_RATE,
+        weight_decay=0.0,
+    )
+    run.train(PART, task, schedule, resumes=False)
+    return Meaning.load(folder, run.device)
+
+
+class MeaningTask:
+    """Contrastive: each line must pick out its partner from the rest of the batch."""
+
+    def __init__(
+        self, meaning: Meaning, folder: ModelFolder, pairs: Sequence[Pair], development: Sequence[Pair]
+    ) -> None:
+        self.network, self.folder, self.pairs = meaning, folder, pairs
+        self._development = _examples(development, random.Random(0))
+
+    def epoch(self, chance: random.Random) -> list[Example]:
+        def thin(line: tuple[str, ...]) -> tuple[str, ...]:
+            return tuple(lemma for lemma in line if chance.random() > DROPPED_WORDS) or line
+
+        return [(thin(first), thin(second)) for first, second in _examples(self.pairs, chance)]
+
+    def development(self) -> list[Example]:
+        return self._development
+
+    def length(self, example: Example) -> int:
+        return 1
+
+    def kind(self, example: Example) -> int:
+        return 0
+
+    def save(self) -> None:
+        self.network.save(self.folder)
+
+    def loss(self, examples: Sequence[Example], device: torch.device) -> tuple[torch.Tensor, int]:
+        first, second = self.network([line for side in zip(*examples, strict=True) for line in side]).chunk(2)
+        scores, partners = SHARPNESS * first @ second.T, torch.arange(len(examples), device=device)
+        both = sum(functional.cross_entropy(side, partners, reduction="sum") for side in (scores, scores.T))
+        return torch.as_tensor(both), 2 * len(examples)
+
+
+def _examples(pairs: Sequence[Pair], chance: random.Random) -> list[Example]:
+    rewordings: dict[tuple[str, ...], list[tuple[str, ...]]] = {}
+    for pair in pairs:
+        rewordings.setdefault(pair.reply, []).append(pair.terms)
+    examples = []
+    for reply, messages in rewordings.items():
+        chance.shuffle(messages)
+        examples.append((messages[0], tuple(filter(is_word, reply))))
+        if len(messages) > 1:
+            examples += zip(messages, messages[1:] + messages[:1], strict=True)
+    return examples
+
+
+def _starting_vectors(run: Run, pairs: Sequence[Pair], others: Sequence[Pair]) -> Meaning:
+    """Navec's vectors if the recipe asks for them, else those of the shipped model, scaled by each lemma's rarity."""
+    settings = MeaningSettings()
+    own, more = (Counter(lemma for pair in some for lemma in pair.terms + pair.reply) for some in (pairs, others))
+    base = None if run.recipe.schedule.vectors else Meaning.load(run.base_folder(PART), torch.device("cpu"))
+    wanted = [lemma for counts in (own, more) for lemma, _ in counts.most_common() if is_word(lemma) or lemma == "?"]
+    lemmas = list(dict.fromkeys(wanted + (base.lemmas if base else [])))[: max(settings.lemmas, len(own))]
+    meaning, index = Meaning(base.settings if base else settings, lemmas), TfIdf([pair.terms for pair in pairs])
+    lengths = 3 * torch.tensor([min(index.rarity(lemma), 0.8) for lemma in lemmas])[:, None]
+    if base:
+        rows = dict(zip(base.lemmas, base.vectors.weight.detach(), strict=True))
+        vectors = torch.stack([rows.get(lemma, torch.zeros(base.settings.width)) for lemma in lemmas])
+    else:
+        vectors = lengths * word_vectors(lemmas, settings.width)
+    noise = lengths * functional.normalize(torch.randn_like(vectors))
+    meaning.vectors.weight.data = torch.where(vectors.any(1, keepdim=True), vectors, noise)
+    return meaning
