@@ -30,6 +30,11 @@ _NOT_INFLECTION = _PROPER | {"Trad", "Qual", "Apro", "Anum", "Poss", "Subx", "Qu
 _NOT_INFLECTION |= {"perf", "impf", "tran", "intr", "Sgtm", "Pltm", "Inmx", "Adjx", "Coll", "Slng", "Mult", "Prdx"}
 
 _MODERN_LEMMAS = {"деньга": "деньги", "далее": "дальше", "ранее": "раньше"}
+_LONGER_PREPOSITIONS = {
+    "о": ("об", regex.compile("[аиоуэ]")),
+    "в": ("во", regex.compile("[вф][бвгджзклмнпрстфхцчшщ]")),
+    "с": ("со", regex.compile("[сзшж][бвгджзклмнпрстфхцчшщ]|щ")),
+}
 _COUNTS = {"один": "one", "два": "few", "три": "few", "четыре": "few", "оба": "few", "полтора": "few"}
 # An unknown noun declines like the model word with the longest matching ending: (ending, model, letters to cut).
 _MODEL_NOUNS = (
@@ -65,6 +70,10 @@ class RussianNormalizer(Normalizer):
 
     def can_capitalize(self, token: str) -> bool:
         return _RUSSIAN.match(token) is not None and "@" not in token and "." not in token
+
+    def smooth(self, word: str, following: str) -> str:
+        variant, onset = _LONGER_PREPOSITIONS.get(word, (word, None))
+        return variant if onset and onset.match(following.lower()) else word
 
     def lookup(self, token: str) -> str:
         return self._lookup(token)

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Any, Literal, NamedTuple
 
-from concorde.pipeline.candidates import Origin
+Origin = Literal["copied", "edited", "composed"]
 
 
 class Turn(NamedTuple):

@@ -3,14 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Literal
 
 from concorde.normalizer import fold, is_word
+from concorde.pipeline.answers import Origin
 from concorde.pipeline.exemplars.store import Exemplars, Match
 from concorde.pipeline.generator.writer import Generator, Prompt
 from concorde.pipeline.reading import Passage, Reader
-
-Origin = Literal["copied", "edited", "composed"]
 
 COPIED_FOR_WHOLE, COPIED_FOR_PART = 10, 5
 EDITED = 2

@@ -33,7 +33,7 @@ FEWEST_SENTENCES = 20
 RAREST_FORM = 4
 """Rarer forms count as unseen. Otherwise every right form in training would have been seen, which misleads."""
 SUFFIXES = 1500
-DRILL_SHARE = 0.03
+DRILL_SHARE = 0.05
 """Each kind of drill makes up at most this share of the sentences."""
 # The chances of each way to vary an example.
 WITH_QUESTION, NO_PUNCTUATION, NO_FINAL_MARK, PLAIN_LEMMAS, SOME_GIVEN = 0.8, 0.12, 0.08, 0.5, 0.08

@@ -23,7 +23,8 @@ def read_dialogues(path: Path, lang: str) -> Iterator[list[str]]:
         turns = record.get("turns")
         if not isinstance(turns, list) or not all(isinstance(turn, str) for turn in turns):
             raise ConcordeError(f'{where} has no list of texts under "turns"; write {{"turns": ["...", "..."]}}.')
-        yield turns
+        # An exported log may hold a reply that its user rated down. It is no model for anything.
+        yield turns[:-1] if record.get("feedback") == "down" else turns
 
 
 def read_records(path: Path, lang: str) -> Iterator[tuple[str, dict[str, Any]]]:

@@ -44,10 +44,11 @@ def read_pairs(path: Path, reader: Reader, *, background: bool = False) -> list[
     if not is_dialogue_file(path):
         raise ConcordeError(f'{path} is not a .jsonl file; a chatbot needs one {{"turns": [...]}} dialogue a line.')
     pairs, dropped = dict[tuple[str, str], Pair](), Counter[str]()
+    stock = {text for texts in reader.language.replies.values() for text in texts}
     for turns in read_dialogues(path, reader.normalizer.lang):
         turns = [" ".join(turn.split()) for turn in turns]
         if len(turns) < 2:
-            dropped["with no reply"] += 1
+            dropped["with no reply, or one rated down"] += 1
         for i in range(0, len(turns) - 1, 1 if background else 2):
             texts = turns[i], turns[i + 1]
             if background and max(text.count(" ") for text in texts) >= BACKGROUND_TOKENS:
@@ -58,6 +59,8 @@ def read_pairs(path: Path, reader: Reader, *, background: bool = False) -> list[
                 dropped["without words"] += 1
             elif reader.language.is_indecent(message.tokens + reply.tokens):
                 dropped["obscene"] += 1
+            elif texts[1] in stock:
+                dropped["with one of the bot's stock replies"] += 1
             elif texts in pairs:
                 dropped["repeated"] += 1
             else:

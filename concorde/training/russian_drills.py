@@ -6,6 +6,7 @@ Written text spells out few counts, and its dialogues rarely answer with a bare 
 import random
 from collections.abc import Iterator, Sequence
 from functools import cache
+from typing import NamedTuple
 
 from concorde.normalizer import Normalizer, fold, is_word
 
@@ -48,6 +49,17 @@ _ADVERBS = {
     ("с", "gent"): "откуда",
 }
 _ENDINGS = {"one": [1], "few": [2, 3, 4], "many": [0, 5, 6, 7, 8, 9]}
+_CONSONANTS = "бвгджзклмнпрстфхцчшщ"
+_NONSENSE = ("б", "жм", "хл", "зв", "фр", "шн")
+
+
+class Phrase(NamedTuple):
+    """A noun phrase taken out of a sentence."""
+
+    preposition: Tokens
+    words: Tokens
+    case: str
+    rest: Tokens
 
 
 class RussianDrills:
@@ -61,9 +73,12 @@ class RussianDrills:
     def make(self, sentences: Sequence[Tokens], most: int) -> list[Drill]:
         """Up to `most` drills of each kind."""
         short = [sentence for sentence in sentences if 3 <= len(sentence) <= 12]
+        phrases = [phrase for sentence in short for phrase in self._phrases(sentence)]
         kinds = [
             [drill for sentence in sentences if len(sentence) <= 16 for drill in self._counts(sentence)],
-            [drill for sentence in short for drill in self._bare_answer(sentence)],
+            list(self._bare_answers(phrases)),
+            list(self._adjective_answers(phrases)),
+            [drill for sentence in self.chance.sample(short, len(short) // 20) for drill in self._new_word(sentence)],
             list(self._echoes(short)),
         ]
         return [drill for kind in kinds for drill in self.chance.sample(kind, min(most, len(kind)))]
@@ -114,40 +129,81 @@ class RussianDrills:
     def _cases(self, token: str) -> set[str]:
         return {_CASES[name] for reading in self._readings(token) for name in reading & _CASES.keys()}
 
-    def _bare_answer(self, sentence: Tokens) -> Iterator[Drill]:
-        """`Он пишет синей ручкой.` gives the question `чем он пишет?` and the answer `синей ручкой`."""
-        if sentence[-1] != "." or not all(map(is_word, sentence[:-1])) or not self._is(sentence[-2], "NOUN"):
+    def _phrases(self, sentence: Tokens) -> Iterator[Phrase]:
+        """The noun phrases of a plain statement whose case is certain, and that a question could ask for."""
+        if sentence[-1] != "." or not all(map(is_word, sentence[:-1])):
             return
-        start = len(sentence) - 2
-        while start and self._is(sentence[start - 1], "ADJF"):
-            start -= 1
-        phrase, rest = sentence[start:-1], [word.lower() for word in sentence[:start]]
-        cases = set.intersection(*map(self._cases, phrase))
-        preposition = [rest.pop()] if rest and self._is(rest[-1], "PREP") else []
-        verbs = [word for word in rest if self._is(word, "VERB") or self._is(word, "INFN")]
-        if not verbs:
-            return
+        for end in range(2, len(sentence)):
+            if not self._is(sentence[end - 1], "NOUN") or not (sentence[end] == "." or self._is(sentence[end], "PREP")):
+                continue
+            start = end - 1
+            while start and self._is(sentence[start - 1], "ADJF"):
+                start -= 1
+            words, before = sentence[start:end], [word.lower() for word in sentence[:start]]
+            preposition = (before.pop(),) if before and self._is(before[-1], "PREP") else ()
+            cases = self._governed(set.intersection(*map(self._cases, words)), preposition, before)
+            if len(cases) == 1:
+                yield Phrase(preposition, words, cases.pop(), (*before, *sentence[end:-1]))
+
+    def _governed(self, cases: set[str], preposition: Tokens, before: list[str]) -> set[str]:
+        """Which of a phrase's possible cases the words before it allow."""
+        verbs = [word for word in before if self._is(word, "VERB") or self._is(word, "INFN")]
+        if not verbs:  # `Он добрый человек`
+            return (
+                cases & {"nomn"}
+                if len(before) == 1 and self._is(before[0], "NPRO", "nomn") and not preposition
+                else set()
+            )
         if preposition:
-            cases = {case for case in cases if preposition[0] in _PREPOSITIONS.get(case, "").split()}
-        elif rest[-1] != verbs[-1] and cases != {"ablt"}:
-            return
-        elif "accs" in cases and self._is(verbs[-1], "tran"):
-            cases = {"accs"}
-        else:
-            cases -= {"accs", "loct"}
-        if len(cases) != 1:
-            return
-        (case,) = cases
-        asking = [*preposition, _PRONOUNS[case][not self._is(phrase[-1], "anim")]]
-        if preposition and (adverb := _ADVERBS.get((preposition[0], case))) and self.chance.random() < 0.6:
-            asking = [adverb]
-        elif self.chance.random() < 0.2:
-            preposition = []
-        if (
-            len(rest) > 1 and "не" not in rest and self.chance.random() < 0.3
-        ):  # the verb needn't come last: `чем пишет он?`
-            rest.insert(self.chance.randrange(len(rest)), rest.pop())
-        yield (*asking, *rest, "?"), (*preposition, *phrase, ".")
+            return {case for case in cases if preposition[0] in _PREPOSITIONS.get(case, "").split()}
+        if before[-1] != verbs[-1]:
+            return cases if cases == {"ablt"} else set()
+        return {"accs"} if "accs" in cases and self._is(verbs[-1], "tran") else cases - {"accs", "loct"}
+
+    def _bare_answers(self, phrases: Sequence[Phrase]) -> Iterator[Drill]:
+        """`Он пишет синей ручкой.` gives the question `чем он пишет?` and the answer `синей ручкой`."""
+        alike: dict[str, list[Tokens]] = {}
+        for preposition, words, case, rest in phrases:
+            asking = (*preposition, _PRONOUNS[case][not self._is(words[-1], "anim")])
+            if preposition and (adverb := _ADVERBS.get((preposition[0], case))) and self.chance.random() < 0.6:
+                asking = (adverb,)
+            elif self.chance.random() < 0.2:
+                preposition = ()
+            if len(rest) > 1 and self._is(rest[0], "NPRO") and self.chance.random() < 0.4:
+                rest = rest[1:]
+            yield (*asking, *rest, "?"), (*preposition, *self._maybe_two(words, alike.setdefault(case, [])), ".")
+
+    def _adjective_answers(self, phrases: Sequence[Phrase]) -> Iterator[Drill]:
+        """The same sentence gives `какой ручкой он пишет?` and `синей`."""
+        alike: dict[str, list[Tokens]] = {}
+        for preposition, words, case, rest in phrases:
+            if len(words) != 2 or self._is(words[0], "Apro"):
+                continue
+            tags = {tag for tag in self._readings(words[0]) if case in tag}
+            forms = [
+                form.text
+                for form in self._paradigm("какой").forms
+                if tags & {t - {"Apro"} for t in self._readings(form.text)}
+            ]
+            if len(forms) == 1:
+                middle = (*rest, words[1]) if len(rest) == 1 else (words[1], *rest)
+                answer = self._maybe_two(words[:1], alike.setdefault(forms[0], []))
+                yield (*preposition, forms[0], *middle, "?"), (*preposition, *answer, ".")
+
+    def _maybe_two(self, words: Tokens, alike: list[Tokens]) -> Tokens:
+        """A phrase, now and then joined with an earlier one of the same form."""
+        alike.append(words)
+        return (*words, "и", *self.chance.choice(alike)) if self.chance.random() < 0.2 else words
+
+    def _new_word(self, sentence: Tokens) -> Iterator[Drill]:
+        """`с опытным тренером` gives `с опытным хленером`: a word that no lexicon has still inflects."""
+        nouns = [i for i, word in enumerate(sentence) if len(word) > 4 and word.islower() and self._is(word, "NOUN")]
+        if nouns:
+            i = self.chance.choice(nouns)
+            yield (
+                (),
+                (*sentence[:i], self.chance.choice(_NONSENSE) + sentence[i].lstrip(_CONSONANTS), *sentence[i + 1 :]),
+            )
 
     def _echoes(self, sentences: Sequence[Tokens]) -> Iterator[Drill]:
         """Pair `Что ты читала?` with `Я смотрела кино.`: an answer keeps the question's tense and gender."""

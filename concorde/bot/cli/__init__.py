@@ -9,14 +9,23 @@ from typing import Annotated
 
 import typer
 
-from concorde.bot.cli import chat, lines, models
+from concorde.bot.cli import chat, lines, log, models, telegram
 from concorde.normalizer import ConcordeError
 
 app = typer.Typer(
     add_completion=False, pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]}
 )
-for command in (chat.chat, lines.answer, lines.normalize, lines.agree, models.train, models.evaluate):
+for command in (
+    chat.chat,
+    lines.answer,
+    lines.normalize,
+    lines.agree,
+    telegram.telegram,
+    models.train,
+    models.evaluate,
+):
     app.command()(command)
+app.add_typer(log.app, name="log")
 
 
 @app.callback(invoke_without_command=True)

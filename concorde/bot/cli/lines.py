@@ -1,6 +1,5 @@
 """The line commands: one line out for each line in, in order, and a blank line stays blank."""
 
-import json
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from concorde.bot.cli.options import Device, Input, Lang, Model, System
+from concorde.bot.output import json_line
 
 if TYPE_CHECKING:
     from concorde.pipeline.answers import Answer
@@ -69,11 +69,7 @@ def agree(file: Input = None, lang: Lang = "ru", model: Model = None, device: De
 
 def as_line(found: "Answer", explain: bool) -> str:
     """An answer as one line of output."""
-    if not explain:
-        return found.reply
-    # JSON leaves Unicode's own line breaks as they are, and many readers would cut the line there.
-    breaks = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
-    return json.dumps(found.to_dict(), ensure_ascii=False).translate(breaks)
+    return json_line(found.to_dict()) if explain else found.reply
 
 
 def map_lines(file: Path | None, lang: str, convert: Callable[[Sequence[str]], Iterable[str]], at_once: int) -> None:

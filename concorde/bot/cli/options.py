@@ -19,3 +19,11 @@ System = Annotated[
         "--system", help="What answers: everything, the generator without exemplars, or the nearest exemplar."
     ),
 ]
+Db = Annotated[
+    str | None,
+    typer.Option(
+        "--db", metavar="URL", envvar="CONCORDE_DB", help="A SQLAlchemy URL; else a file in your data folder."
+    ),
+]
+Host = Annotated[str, typer.Option("--host", metavar="ADDRESS", help="The address to listen on.")]
+Port = Annotated[int, typer.Option("--port", metavar="N", help="The port to listen on.")]

@@ -71,7 +71,9 @@ class Inflector:
             batch = make_batch(sentences, contexts, self.vocabulary.padding, device_of(self.network))
             paths = best_forms(self.network, batch).tolist()
             for target, start, slots, path in zip(targets, starts, sentences, paths, strict=True):
-                target[start : start + len(slots)] = [slot.forms[i] for slot, i in zip(slots, path, strict=False)]
+                forms = [slot.forms[i] for slot, i in zip(slots, path, strict=False)]
+                for i, (slot, form, following) in enumerate(zip(slots, forms, [*forms[1:], ""], strict=True), start):
+                    target[i] = self.normalizer.smooth(form, following) if len(slot.forms) > 1 else form
         return words
 
     def _read_question(self, question: str) -> list[Slot]:

@@ -1,0 +1,58 @@
+"""Inference for servers: off the event loop, with the messages that arrive together answered as one batch."""
+
+import asyncio
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from queue import Empty, SimpleQueue
+from typing import NamedTuple
+
+from concorde.pipeline.answers import Answer, Turn
+from concorde.pipeline.chatbot import Chatbot
+
+MOST_IN_BATCH = 32
+
+
+class _Request(NamedTuple):
+    message: str
+    history: Sequence[Turn]
+    result: Future[Answer]
+
+
+class Batcher:
+    """Never waits to fill a batch: what arrives while one batch is being answered makes up the next."""
+
+    def __init__(self, chatbot: Chatbot) -> None:
+        self.chatbot = chatbot
+        self._waiting: SimpleQueue[_Request] = SimpleQueue()
+        self._thread = ThreadPoolExecutor(1, "inference")
+
+    async def answer(self, message: str, history: Sequence[Turn] = ()) -> Answer:
+        """The chatbot's answer to one message."""
+        request = _Request(message, history, Future())
+        self._waiting.put(request)
+        self._thread.submit(self._drain)
+        return await asyncio.wrap_future(request.result)
+
+    def _drain(self) -> None:
+        batch: list[_Request] = []
+        try:
+            while len(batch) < MOST_IN_BATCH:
+                if (request := self._waiting.get_nowait()).result.set_running_or_notify_cancel():
+                    batch.append(request)
+        except Empty:
+            pass
+        if batch:
+            self._answer(batch)
+
+    def _answer(self, batch: Sequence[_Request]) -> None:
+        try:
+            answers = self.chatbot.answer([one.message for one in batch], [one.history for one in batch])
+        except Exception as error:
+            if len(batch) == 1:
+                batch[0].result.set_exception(error)
+            else:  # one bad message must not fail those that happened to arrive with it
+                for request in batch:
+                    self._answer([request])
+        else:
+            for request, answer in zip(batch, answers, strict=True):
+                request.result.set_result(answer)
