@@ -5,7 +5,7 @@ import random
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Generic, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 import torch
 from accelerate import Accelerator
@@ -63,7 +63,7 @@ class Trainer(Generic[E]):
         self.network = task.network.to(device)
         matrices = [weight for weight in self.network.parameters() if weight.dim() > 1]
         others = [weight for weight in self.network.parameters() if weight.dim() <= 1]
-        groups = [{"params": matrices}, {"params": others, "weight_decay": 0.0}]
+        groups: list[dict[str, Any]] = [{"params": matrices}, {"params": others, "weight_decay": 0.0}]
         self.optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=schedule.weight_decay, fused=True)
         self.position = Position()
         if checkpoint and checkpoint.exists():
@@ -159,7 +159,7 @@ class Trainer(Generic[E]):
 def _has_bfloat16(device: torch.device) -> bool:
     """Whether the hardware multiplies 16-bit floats itself; emulating them is slower than 32 bits."""
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return bool(torch.cpu._is_avx512_bf16_supported())
 
 

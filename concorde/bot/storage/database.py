@@ -68,7 +68,7 @@ class Database:
 
     async def run(self, work: Callable[Concatenate[sa.Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """`transact`, off the event loop."""
-        return await asyncio.wrap_future(self._threads.submit(self.transact, work, *args, **kwargs))
+        return await asyncio.wrap_future(self._threads.submit(lambda: self.transact(work, *args, **kwargs)))
 
     @contextmanager
     def reading(self) -> Iterator[sa.Connection]:

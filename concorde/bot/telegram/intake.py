@@ -31,6 +31,7 @@ class Intake:
 
     def read(self, raw: Any) -> tuple[str, Job] | None:
         """The job that an update asks for, after the key by which a repeat of it is known."""
+        job: Job | None
         try:
             update = Update.de_json(raw, self.bot)
             if not -(2**63) <= update.update_id < 2**63:
@@ -44,7 +45,7 @@ class Intake:
             return None
         # An album arrives as one update a picture, and gets one answer.
         album = update.message and update.message.media_group_id
-        return job and (f"album {album}" if album else str(update.update_id), job)
+        return (f"album {album}" if album else str(update.update_id), job) if job else None
 
     def _from_button(self, update_id: int, press: CallbackQuery) -> Job:
         chat_id = press.message.chat.id if press.message else press.from_user.id

@@ -142,7 +142,7 @@ class AgreementNetwork(nn.Module):
         scores = scores + (of_form.index_select(0, rows) * self._form_vectors(ranks)[:, None]).sum(-1)
         scores = scores - (0.5 + 0.1 * of_rank.index_select(0, rows)[..., 0]) * rarity[:, None]
         grid = scores.new_full((len(wishes), width, scores.shape[1]), IMPOSSIBLE)
-        return grid.index_put((rows, places), scores).log_softmax(1)
+        return torch.log_softmax(grid.index_put((rows, places), scores), 1)
 
     def forward(self, batch: Batch, chosen: Tensor) -> Tensor:
         """Log-probabilities [steps, sentences, forms] of every form, after the `chosen` [steps, sentences] ones."""
@@ -158,8 +158,9 @@ class AgreementNetwork(nn.Module):
         if self.training:  # so that the vector of an unknown lemma is learned from all kinds of word
             lemmas = lemmas.masked_fill(torch.rand(lemmas.shape, device=lemmas.device) < 0.02, UNKNOWN)
         parts = [self.lemmas(lemmas), self.suffixes(words.suffixes), 0.5 * words.traits]
-        vectors: Tensor = self.norm(self.mix(torch.cat([*parts, self.show(words.given, tag_vectors)], -1)))
-        return self.dropout(vectors)  # type: ignore[no-any-return]
+        mixed = self.mix(torch.cat([*parts, self.show(words.given, tag_vectors)], -1))
+        vectors: Tensor = self.dropout(self.norm(mixed))
+        return vectors
 
     def _form_vectors(self, ranks: Tensor) -> Tensor:
         vectors: Tensor = self.forms(torch.where(ranks < self.forms.num_embeddings, ranks, UNKNOWN))

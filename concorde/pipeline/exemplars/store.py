@@ -87,7 +87,7 @@ class Exemplars:
         return found
 
     def _distinct(self, ids: list[int], words: list[float], meaning: list[float]) -> list[Match]:
-        matches = [Match(self.exchanges[i], *cosines) for i, *cosines in zip(ids, words, meaning, strict=True)]
+        matches = [Match(self.exchanges[i], w, m) for i, w, m in zip(ids, words, meaning, strict=True)]
         # Stored messages can tie exactly; the earlier one wins, whatever order the device found them in.
         by_reply: dict[str, list[Match]] = {}
         for _, match in sorted(zip(ids, matches, strict=True), key=lambda pair: (-round(pair[1].nearness, 4), pair[0])):
