@@ -113,6 +113,8 @@ class RussianNormalizer(Normalizer):
         word = fold(token)
         parses = self._parse(word)
         known = self._morph.word_is_known(word)
+        if "Abbr" in parses[0].tag and len(word) > 2 and self._is_name(word):
+            return token.upper(), None
         if token.isupper() and ("Abbr" in parses[0].tag or not known) and 1 < len(token) <= SHORT_UNKNOWN + 1:
             return token, None
         capital = token[0].isupper() and not opens and (not token.isupper() or len(token) == 1) and word != "я"

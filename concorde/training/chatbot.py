@@ -2,6 +2,8 @@
 
 import logging
 import random
+import time
+from dataclasses import replace
 
 from concorde.normalizer import ConcordeError, get_normalizer
 from concorde.pipeline import ranking
@@ -41,8 +43,13 @@ def train_chatbot(run: Run) -> None:
             folder.copy_part(part, run.base_folder(part))
     own, others = ([p for s in sources if s.background == wanted for p in s.pairs] for wanted in (False, True))
     log.info("Training the meaning vectors.")
+    started = time.monotonic()
     meaning = train_meaning(run, folder, own, development, others)
     exemplars = Exemplars([pair.exchange for pair in stored], name_spellings(stored, reader), meaning)
     exemplars.save(folder)
     log.info("Training the generator.")
-    train_generator(run, folder, sources, development, exemplars, reader)
+    minutes = recipe.schedule.minutes
+    left = replace(recipe.schedule, minutes=max(minutes - (time.monotonic() - started) / 60, minutes / 2))
+    train_generator(
+        replace(run, recipe=replace(recipe, schedule=left)), folder, sources, development, exemplars, reader
+    )

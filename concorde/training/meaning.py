@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import torch
@@ -19,8 +19,8 @@ from concorde.training.vectors import word_vectors
 Example = tuple[tuple[str, ...], tuple[str, ...]]
 
 SHARPNESS = 12.0
-DROPPED_WORDS = 0.1
-EPOCHS, PAIRS_IN_BATCH, LEARNING_RATE = 6, 512, 1e-2
+DROPPED_WORDS = 0.2
+EPOCHS, PAIRS_IN_BATCH, LEARNING_RATE = 4, 512, 2.5e-2
 
 
 def train_meaning(
@@ -47,13 +47,14 @@ class MeaningTask:
         self, meaning: Meaning, folder: ModelFolder, pairs: Sequence[Pair], development: Sequence[Pair]
     ) -> None:
         self.network, self.folder, self.pairs = meaning, folder, pairs
-        self._development = _examples(development, random.Random(0))
+        # They all share a batch, where two examples from one reply would each count as the other's mistake.
+        self._development = [examples[-1] for examples in _examples(development, random.Random(0))]
 
     def epoch(self, chance: random.Random) -> list[Example]:
         def thin(line: tuple[str, ...]) -> tuple[str, ...]:
             return tuple(lemma for lemma in line if chance.random() > DROPPED_WORDS) or line
 
-        return [(thin(first), thin(second)) for first, second in _examples(self.pairs, chance)]
+        return [(thin(first), thin(second)) for group in _examples(self.pairs, chance) for first, second in group]
 
     def development(self) -> list[Example]:
         return self._development
@@ -74,17 +75,17 @@ class MeaningTask:
         return torch.as_tensor(both), 2 * len(examples)
 
 
-def _examples(pairs: Sequence[Pair], chance: random.Random) -> list[Example]:
+def _examples(pairs: Sequence[Pair], chance: random.Random) -> Iterator[list[Example]]:
+    """For each reply: some of its messages paired with it, and each paired with another."""
     rewordings: dict[tuple[str, ...], list[tuple[str, ...]]] = {}
     for pair in pairs:
         rewordings.setdefault(pair.reply, []).append(pair.terms)
-    examples = []
     for reply, messages in rewordings.items():
         chance.shuffle(messages)
-        examples.append((messages[0], tuple(filter(is_word, reply))))
+        examples = [(message, tuple(filter(is_word, reply))) for message in messages[:3]]
         if len(messages) > 1:
             examples += zip(messages, messages[1:] + messages[:1], strict=True)
-    return examples
+        yield examples
 
 
 def _starting_vectors(run: Run, pairs: Sequence[Pair], others: Sequence[Pair]) -> Meaning:

@@ -1,0 +1,40 @@
+"""Tiny corpora and recipes, on which training takes seconds."""
+
+import json
+
+NOUNS = [
+    ("кошка", "кошку", "кошки"),
+    ("книга", "книгу", "книги"),
+    ("машина", "машину", "машины"),
+    ("лампа", "лампу", "лампы"),
+]
+NOUNS += [
+    ("роза", "розу", "розы"),
+    ("шляпа", "шляпу", "шляпы"),
+    ("лодка", "лодку", "лодки"),
+    ("карта", "карту", "карты"),
+]
+SENTENCES = [line for a, b, c in NOUNS for line in (f"Это {a}.", f"Я вижу {b}.", f"У меня нет {c}.", f"Мы купили {b}.")]
+DIALOGUES = [
+    turns
+    for a, b, c in NOUNS
+    for turns in (
+        [f"где {a}", f"Твоя {a} на складе номер пять."],
+        [f"купил {b}", f"Покажешь {b}?"],
+        [f"нет {c}", f"Жаль, без {c} плохо."],
+    )
+]
+NETWORKS = {
+    "agreement": "width = 32\nrecurrent_width = 16\nlayers = 1\nlemma_width = 16\n",
+    "chatbot": "width = 32\ninner_width = 32\nencoder_layers = 1\ndecoder_layers = 1\n",
+}
+
+
+def write_toy(folder, kind, epochs=12):
+    """A corpus and a recipe for a kind of model."""
+    corpus, recipe = folder / ("toy.txt" if kind == "agreement" else "toy.jsonl"), folder / f"{kind}.toml"
+    lines = SENTENCES * 4 if kind == "agreement" else [json.dumps({"turns": turns}) for turns in DIALOGUES]
+    corpus.write_text("\n".join(lines), "utf-8")
+    schedule = f"epochs = {epochs}\nbatch_tokens = 60\nlearning_rate = 0.02\n"
+    recipe.write_text(f"[schedule]\n{schedule}[network]\n{NETWORKS[kind]}")
+    return corpus, recipe
