@@ -43,6 +43,10 @@ chatbot: .venv/vectors
 	$(BIN)/concorde train chatbot $(EVERYDAY) $(call DIALOGS,films itmo) --recipe recipes/ru-chatbot.toml --out $(OUT)
 	$(BIN)/concorde train ranking data/ranking/labels.jsonl --out $(OUT)
 
+character: .venv/vectors
+	$(BIN)/concorde train chatbot $(EVERYDAY) $(call DIALOGS,films itmo) --recipe recipes/ru-chatbot.toml --out $(OUT) \
+		--arch character
+
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 

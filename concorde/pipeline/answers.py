@@ -1,8 +1,10 @@
 """What the chatbot returns."""
 
 from dataclasses import asdict, dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
+System = Literal["pipeline", "paper", "retrieval", "character"]
+SYSTEMS: tuple[System, ...] = get_args(System)
 Origin = Literal["copied", "edited", "composed"]
 
 

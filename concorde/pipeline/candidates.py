@@ -2,18 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
-from concorde.normalizer import fold, is_word
 from concorde.pipeline.answers import Origin
 from concorde.pipeline.exemplars.store import Exemplars, Match
 from concorde.pipeline.generator.writer import Generator, Prompt
+from concorde.pipeline.guards import echoes, is_fit_to_say
 from concorde.pipeline.reading import Passage, Reader
 
 COPIED_FOR_WHOLE, COPIED_FOR_PART = 10, 5
 EDITED = 2
 """How many exemplars of a message the generator may try to edit."""
-BEAMS, PAPER_BEAMS, PAPER_SAMPLES = 3, 8, 8
+BEAMS = 3
 
 
 @dataclass(frozen=True)
@@ -25,6 +24,8 @@ class Proposal:
     """Folded."""
     part: Passage
     match: Match | None = None
+    text: str | None = None
+    """Its wording, if it needs no agreement."""
 
 
 class Proposer:
@@ -48,8 +49,10 @@ class Proposer:
             proposals: dict[str, Proposal] = {}
             for match, part in found:
                 reply = self.reader.read_stored(match.exchange.reply)
-                if not _echoes(reply.folded, parts[0]):
-                    proposals.setdefault(match.exchange.reply, Proposal("copied", reply.folded, part, match))
+                if not echoes(reply.folded, parts[0]):
+                    proposals.setdefault(
+                        match.exchange.reply, Proposal("copied", reply.folded, part, match, reply.text)
+                    )
             results.append(list(proposals.values()))
         return results
 
@@ -72,42 +75,17 @@ class Proposer:
                     results[i].append(Proposal("composed", lemmas, whole))
         return results
 
-    def without_exemplars(self, messages: Sequence[Sequence[Passage]]) -> list[list[Proposal]]:
+    def without_exemplars(self, messages: Sequence[Passage]) -> list[list[Proposal]]:
         """The paper's candidates: a beam and some samples."""
-        prompts = [Prompt(parts[0].terms) for parts in messages]
-        beams, samples = (
-            self.generator.write(prompts, PAPER_BEAMS),
-            self.generator.write(prompts, PAPER_SAMPLES, sample=True),
-        )
+        written = self.generator.brainstorm([Prompt(message.terms) for message in messages])
         return [
-            [
-                Proposal("composed", lemmas, whole)
-                for lemmas in dict.fromkeys(first + second)
-                if self._is_fit_to_say(lemmas, whole)
-            ]
-            for (whole, *_), first, second in zip(messages, beams, samples, strict=True)
+            [Proposal("composed", lemmas, message) for lemmas in replies if self._is_fit_to_say(lemmas, message)]
+            for message, replies in zip(messages, written, strict=True)
         ]
 
     def _is_fit_to_say(self, lemmas: Sequence[str], message: Passage) -> bool:
-        """No blank, echo, stutter, obscenity or made-up word."""
-        words = list(filter(is_word, lemmas))
-        grammemes = self.reader.normalizer.grammemes
-        names = {fold(lemma) for lemma in message.lemmas if lemma[0].isupper()}
-        return (
-            bool(words)
-            and not _echoes(lemmas, message)
-            and all(first != second for first, second in pairwise(words))
-            and not self.language.is_indecent(words)
-            and "\ufffd" not in "".join(lemmas)
-            and all(
-                word in self.exemplars.index
-                or word in self.exemplars.spellings
-                or word in names
-                or word.isdecimal()
-                or (grammemes(word) and "unknown" not in grammemes(word))
-                for word in words
-            )
-        )
+        index, spellings = self.exemplars.index, self.exemplars.spellings
+        return is_fit_to_say(lemmas, message, self.reader, lambda word: word in index or word in spellings)
 
     def _claims_no_fact(self, lemmas: Sequence[str], message: Passage) -> bool:
         """The generator knows no facts: it may not answer a question about the world, or add a name or a number."""
@@ -156,8 +134,3 @@ class Proposer:
 def _prompt(copy: Proposal) -> Prompt:
     assert copy.match is not None
     return Prompt(copy.part.terms, (copy.match.exchange.terms.split(), copy.lemmas))
-
-
-def _echoes(lemmas: Sequence[str], message: Passage) -> bool:
-    words = list(filter(is_word, lemmas))
-    return len(words) <= len(message.folded) and words == list(filter(is_word, message.folded))

@@ -2,14 +2,14 @@
 
 from collections import deque
 
-from concorde.pipeline.answers import Answer, Turn
-from concorde.pipeline.chatbot import REMEMBERED_TURNS, Chatbot, System
+from concorde.pipeline.answers import Answer, System, Turn
+from concorde.pipeline.chatbot import REMEMBERED_TURNS, Chatbot
 
 
 class Conversation:
     """Keeps the last turns, so that the bot doesn't repeat itself."""
 
-    def __init__(self, chatbot: Chatbot, *, system: System = "pipeline") -> None:
+    def __init__(self, chatbot: Chatbot, *, system: System | None = None) -> None:
         self.chatbot, self.system = chatbot, system
         self.turns: deque[Turn] = deque(maxlen=REMEMBERED_TURNS)
 

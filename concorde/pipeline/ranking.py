@@ -1,7 +1,7 @@
 """Ranking proposals: a logistic regression over the two MMI scores and over how well the exemplar matches."""
 
 import math
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -15,7 +15,8 @@ from concorde.pipeline.generator.writer import Generator
 from concorde.pipeline.reading import QUESTION, Passage, Reader
 
 PART = "ranking"
-MMI = ("forward", "backward")
+MMI_PART = "mmi"
+"""The weights of the two MMI scores alone, for the systems that have no exemplars."""
 COMMON = 0.45
 """A lemma with a lower rarity is a function word, and matching or missing it says little."""
 
@@ -30,9 +31,11 @@ class RankingSettings:
     weights: dict[str, float] = field(default_factory=dict)
     means: dict[str, float] = field(default_factory=dict)
 
-    def confidence(self, features: dict[str, float], used: Collection[str]) -> float:
-        """The chance that a reply is a good one, from the `used` features."""
-        total = self.bias + sum(self.weights.get(name, 0) * (features[name] - self.means.get(name, 0)) for name in used)
+    def confidence(self, features: dict[str, float]) -> float:
+        """The chance that a reply with these features is a good one."""
+        total = self.bias + sum(
+            self.weights.get(name, 0) * (x - self.means.get(name, 0)) for name, x in features.items()
+        )
         return (1 + math.tanh(total / 2)) / 2
 
 
@@ -46,6 +49,25 @@ class Evidence(NamedTuple):
     features: dict[str, float]
 
 
+def mutual_information(
+    generator: Generator, pairs: Sequence[tuple[tuple[str, ...], tuple[str, ...]]]
+) -> list[Evidence]:
+    """The forward and backward scores of each message and reply. As features they are taken per word."""
+    distinct = list(dict.fromkeys(message for message, _ in pairs))
+    forward = generator.score(FORWARD, pairs)
+    backward = generator.score(
+        BACKWARD, [(reply, message) for message, reply in pairs] + [((), one) for one in distinct]
+    )
+    unprompted = dict(zip(distinct, backward[len(pairs) :], strict=True))
+    evidence = []
+    for (message, reply), ahead, back in zip(pairs, forward, backward, strict=False):
+        # How much likelier the reply makes the message: a reply that fits anything gains nothing.
+        gain = back.total - unprompted[message].total
+        features = {"forward": ahead.total / (len(reply) + 1), "backward": gain / (len(message) + 1)}
+        evidence.append(Evidence(ahead.total, back.total, features))
+    return evidence
+
+
 class Examiner:
     """Measures the features of proposals."""
 
@@ -53,29 +75,16 @@ class Examiner:
         self.reader, self.exemplars, self.generator, self.language = reader, exemplars, generator, reader.language
 
     @torch.inference_mode()
-    def examine(self, proposals: Sequence[tuple[Proposal, Passage]]) -> list[Evidence]:
-        """The evidence on each proposal, given with the whole message that it answers."""
+    def examine(self, proposals: Sequence[Proposal], messages: Sequence[Passage]) -> list[Evidence]:
+        """The evidence on each proposal, given the whole message that it answers."""
         if not proposals:
             return []
-        parts, replies = [p.part.terms for p, _ in proposals], [p.lemmas for p, _ in proposals]
-        distinct = list(dict.fromkeys(parts))
-        forward = self.generator.score(FORWARD, list(zip(parts, replies, strict=True)))
-        backward = self.generator.score(
-            BACKWARD, [*zip(replies, parts, strict=True), *(((), part) for part in distinct)]
-        )
-        unprompted = dict(zip(distinct, backward[len(proposals) :], strict=True))
+        parts, replies = [one.part.terms for one in proposals], [one.lemmas for one in proposals]
+        evidence = mutual_information(self.generator, list(zip(parts, replies, strict=True)))
         topical = (self.exemplars.meaning(parts) * self.exemplars.meaning(replies)).sum(1).tolist()
-        evidence = []
-        for (proposal, message), ahead, back, on_topic in zip(proposals, forward, backward, topical, strict=False):
-            features = {
-                "forward": ahead.total / ahead.pieces,
-                # How much likelier the reply makes the message: a reply that fits anything gains nothing.
-                "backward": (back.total - unprompted[proposal.part.terms].total) / back.pieces,
-                "on_topic": on_topic,
-                **self._reply_features(proposal, message),
-                **self._match_features(proposal, message),
-            }
-            evidence.append(Evidence(ahead.total, back.total, features))
+        for proposal, message, (_, _, features), on_topic in zip(proposals, messages, evidence, topical, strict=True):
+            features["on_topic"] = on_topic
+            features |= self._reply_features(proposal, message) | self._match_features(proposal, message)
         return evidence
 
     def _reply_features(self, proposal: Proposal, message: Passage) -> dict[str, float]:

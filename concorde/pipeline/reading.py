@@ -19,6 +19,7 @@ SHORT_QUESTION = 4
 class Passage:
     """A text, or a part of one."""
 
+    text: str
     tokens: tuple[str, ...]
     lemmas: tuple[str, ...]
     """One for each token, as the normalizer gives them."""
@@ -44,7 +45,7 @@ class Reader:
     def read(self, text: str) -> Passage:
         """A whole text as one passage."""
         tokens = self.normalizer.tokenize(text)
-        return self._passage(tokens, self.normalizer.lemmatize(tokens))
+        return self._passage(text, tokens, self.normalizer.lemmatize(tokens))
 
     def parts(self, whole: Passage) -> list[Passage]:
         """What a reply might take up: the whole, and its last question or else its last and its longest clause."""
@@ -62,11 +63,11 @@ class Reader:
             chosen = [*spans[-1:], *sorted(spans, key=lambda span: span[0] - span[1])[:1]]
         parts = {whole.terms: whole}
         for start, end in chosen:
-            part = self._passage(whole.tokens[start:end], whole.lemmas[start:end])
+            part = self._passage(" ".join(whole.tokens[start:end]), whole.tokens[start:end], whole.lemmas[start:end])
             parts.setdefault(part.terms, part)
         return list(parts.values())
 
-    def _passage(self, tokens: Sequence[str], lemmas: Sequence[str]) -> Passage:
+    def _passage(self, text: str, tokens: Sequence[str], lemmas: Sequence[str]) -> Passage:
         language, folded = self.language, tuple(map(fold, lemmas))
         tail = slice(-PASSAGE_TOKENS, None)
         words = [
@@ -93,7 +94,7 @@ class Reader:
         )
         terms += [language.polite_listener] * polite + [QUESTION] * asks
         address = language.listener if familiar else language.polite_listener if polite else None
-        return Passage(tuple(tokens), tuple(lemmas), folded, tuple(terms), asks, address, frozenset(genders))
+        return Passage(text, tuple(tokens), tuple(lemmas), folded, tuple(terms), asks, address, frozenset(genders))
 
     def _person(self, grammemes: frozenset[str]) -> str | None:
         if self.language.imperative in grammemes and "incl" not in grammemes:

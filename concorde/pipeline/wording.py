@@ -25,10 +25,10 @@ class Wording:
 
     def texts(self, proposals: Sequence[Proposal]) -> list[str]:
         """The final text of each proposal."""
-        new = [proposal for proposal in proposals if proposal.origin != "copied"]
-        questions = [" ".join(proposal.part.tokens) for proposal in new]
-        written = map(self.reader.normalizer.detokenize, self.inflector.fill(list(map(self._slots, new)), questions))
-        return [p.match.exchange.reply if p.match and p.origin == "copied" else next(written) for p in proposals]
+        new = [proposal for proposal in proposals if proposal.text is None]
+        forms = self.inflector.fill(list(map(self._slots, new)), [proposal.part.text for proposal in new])
+        written = map(self.reader.normalizer.detokenize, forms)
+        return [proposal.text or next(written) for proposal in proposals]
 
     def _slots(self, proposal: Proposal) -> list[Slot]:
         vocabulary, lemmas = self.inflector.vocabulary, self.lemmas(proposal)

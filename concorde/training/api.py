@@ -20,7 +20,7 @@ from concorde.training.recipe import Recipe
 from concorde.training.run import Run
 
 _TRAINERS = {"chatbot": train_chatbot, "agreement": train_agreement, "ranking": train_ranking}
-_ARCHITECTURES = {"chatbot": ["pipeline"], "agreement": ["lexicon"], "ranking": ["linear"]}
+_ARCHITECTURES = {"chatbot": ["pipeline", "character"], "agreement": ["lexicon"], "ranking": ["linear"]}
 
 
 def train(
@@ -59,6 +59,7 @@ def train(
         files=tuple(map(Path, files)),
         out=Path(out),
         lang=base.lang if base else lang,
+        arch=arch,
         dev=Path(dev) if dev else None,
         start=base.path if base else None,
         recipe=plan,

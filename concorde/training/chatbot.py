@@ -10,6 +10,7 @@ from concorde.pipeline import ranking
 from concorde.pipeline.agreement import inflector
 from concorde.pipeline.exemplars.store import Exemplars
 from concorde.pipeline.reading import Reader
+from concorde.training.character import train_character
 from concorde.training.exchanges import Source, name_spellings, read_pairs, split_by_reply
 from concorde.training.generator import train_generator
 from concorde.training.meaning import train_meaning
@@ -38,9 +39,12 @@ def train_chatbot(run: Run) -> None:
         raise ConcordeError(f"{run.dev} has no usable exchange; give --dev a file like those you train on.")
 
     folder = run.open_folder()
-    for part in (inflector.PART, ranking.PART):
+    for part in (inflector.PART, ranking.PART, ranking.MMI_PART):
         if part not in folder.parts:
             folder.copy_part(part, run.base_folder(part))
+    if run.arch == "character":
+        train_character(run, folder, sources, development, reader)
+        return
     own, others = ([p for s in sources if s.background == wanted for p in s.pairs] for wanted in (False, True))
     log.info("Training the meaning vectors.")
     started = time.monotonic()

@@ -66,11 +66,15 @@ def evaluate_chatbot(chatbot: Chatbot, path: Path) -> dict[str, Any]:
         raise ConcordeError(f"{path} has no usable exchange; there is nothing to measure.")
     answers = chatbot.answer([pair.exchange.message for pair in pairs])
     replies = [list(filter(is_word, chatbot.reader.normalizer.tokenize(fold(answer.reply)))) for answer in answers]
+    if chatbot.systems == ["character"]:
+        generator, texts = chatbot.character.generator, [[text.split() for text in pair.exchange[:2]] for pair in pairs]
+    else:
+        generator, texts = chatbot.generator, [[list(pair.terms), list(pair.reply)] for pair in pairs]
     origins = Counter(answer.origin for answer in answers)
     return {
         "exchanges": len(pairs),
-        "perplexity": _perplexity(chatbot.generator.score(FORWARD, [(pair.terms, pair.reply) for pair in pairs])),
-        "backward_perplexity": _perplexity(chatbot.generator.score(BACKWARD, [(p.reply, p.terms) for p in pairs])),
+        "perplexity": _perplexity(generator.score(FORWARD, [(message, reply) for message, reply in texts])),
+        "backward_perplexity": _perplexity(generator.score(BACKWARD, [(reply, message) for message, reply in texts])),
         "distinct_1": _distinct(word for words in replies for word in words),
         "distinct_2": _distinct(pair for words in replies for pair in pairwise(words)),
         "origins": {name: _percent(origins[name], len(pairs)) for name in ("copied", "edited", "composed", "stock")},

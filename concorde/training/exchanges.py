@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 from concorde.normalizer import ConcordeError, fold, is_word
 from concorde.pipeline.exemplars.store import Exchange
-from concorde.pipeline.generator.pieces import MOST_PIECES
 from concorde.pipeline.reading import Reader
 from concorde.training.corpora import is_dialogue_file, read_dialogues
 
@@ -65,7 +64,7 @@ def read_pairs(path: Path, reader: Reader, *, background: bool = False) -> list[
                 dropped["repeated"] += 1
             else:
                 exchange = Exchange(*texts, " ".join(message.terms), opens=i == 0)
-                pairs[texts] = Pair(exchange, _shared(message.terms), _shared(reply.folded[:MOST_PIECES]))
+                pairs[texts] = Pair(exchange, _shared(message.terms), _shared(reply.folded))
     reasons = ", ".join(f"{count} {reason}" for reason, count in dropped.most_common())
     log.info("%s: %d exchanges%s.", path, len(pairs), f"; dropped {reasons}" if reasons else "")
     return list(pairs.values())

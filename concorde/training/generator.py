@@ -2,13 +2,12 @@
 
 import random
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import torch
 
-from concorde.pipeline.exemplars.store import Exemplars
+from concorde.pipeline.exemplars.store import Exchange, Exemplars
 from concorde.pipeline.folder import ModelFolder
-from concorde.pipeline.generator.network import GeneratorNetwork, GeneratorSettings, pad
+from concorde.pipeline.generator.network import GeneratorNetwork, GeneratorSettings
 from concorde.pipeline.generator.pieces import BACKGROUND, BACKWARD, FORWARD, Lemmas, Pieces
 from concorde.pipeline.generator.writer import PART, Generator
 from concorde.pipeline.reading import Reader
@@ -16,20 +15,14 @@ from concorde.pipeline.settings import read_settings
 from concorde.training.exchanges import Pair, Source
 from concorde.training.loop import repeat
 from concorde.training.run import Run
+from concorde.training.seq2seq import UNPROMPTED, Example, Seq2SeqTask
 from concorde.training.vectors import start_from_vectors
 
 # The chances of each use of a pair in an epoch, beside its plain forward and backward use.
-WITH_NEIGHBOUR, WITH_SWAP, UNPROMPTED = 0.12, 0.35, 0.15
+WITH_NEIGHBOUR, WITH_SWAP = 0.12, 0.45
 DROPPED_WORDS = 0.08
 """Messages lose words at this rate, so that a reply is not tied to one exact wording."""
 NEIGHBOURS_FOR = 20_000
-
-
-class Example(NamedTuple):
-    """Piece ids."""
-
-    source: list[int]
-    target: list[int]
 
 
 def train_generator(
@@ -47,14 +40,16 @@ def train_generator(
         settings = read_settings(GeneratorSettings, run.recipe.network, f"[network] in {run.recipe.name}")
         chance = random.Random(run.recipe.schedule.seed)
         pairs = [pair for source in sources for pair in repeat(source.pairs, min(source.share, 1), chance)]
-        pieces = Pieces.train((line for pair in pairs for line in (pair.terms, pair.reply)), settings.pieces)
+        pieces = Pieces.train(
+            (line for pair in pairs for line in (pair.terms, pair.reply)), settings.pieces, settings.longest_text
+        )
         generator = Generator(pieces, GeneratorNetwork(settings, len(pieces)))
         if run.recipe.schedule.vectors:
             start_from_vectors(generator.network.pieces, pieces.words(), length=1.0)
     run.train(PART, GeneratorTask(generator, folder, sources, development, exemplars, reader), run.recipe.schedule)
 
 
-class GeneratorTask:
+class GeneratorTask(Seq2SeqTask):
     """Predicts each piece of a reply from its message, and of a message from its reply."""
 
     def __init__(
@@ -66,18 +61,11 @@ class GeneratorTask:
         exemplars: Exemplars,
         reader: Reader,
     ) -> None:
-        self.generator, self.folder, self.sources, self.reader = generator, folder, sources, reader
-        self.network, self.pieces = generator.network, generator.pieces
-        self._development = [
-            example
-            for pair in development
-            for example in (
-                self._example(FORWARD, pair.terms, pair.reply),
-                self._example(BACKWARD, pair.reply, pair.terms),
-            )
-        ]
+        super().__init__(generator, [(pair.terms, pair.reply) for pair in development])
+        self.folder, self.sources, self.reader = folder, sources, reader
         own = [pair for source in sources if not source.background for pair in source.pairs]
         self._nouns = [noun for pair in own for noun in self._mirrored(pair)]
+        self._neighbour_chance = WITH_NEIGHBOUR * max(1, len(own) / NEIGHBOURS_FOR)
         self._neighbours = self._find_neighbours(own, {pair.exchange for pair in development}, exemplars)
 
     def epoch(self, chance: random.Random) -> list[Example]:
@@ -85,41 +73,22 @@ class GeneratorTask:
         for source in self.sources:
             for pair in repeat(source.pairs, source.share, chance):
                 if source.background:
-                    examples.append(self._example(BACKGROUND, pair.terms, pair.reply))
+                    examples.append(self.example(BACKGROUND, pair.terms, pair.reply))
                 else:
                     examples += self._uses(pair, chance)
         return examples
 
-    def development(self) -> list[Example]:
-        return self._development
-
-    def length(self, example: Example) -> int:
-        return len(example.source) + len(example.target)
-
-    def kind(self, example: Example) -> int:
-        return len(example.target) // 2
-
     def save(self) -> None:
         self.generator.save(self.folder)
 
-    def loss(self, examples: Sequence[Example], device: torch.device) -> tuple[torch.Tensor, int]:
-        sources, targets = zip(*examples, strict=True)
-        scores = self.network.target_scores(self.network.encode(pad(sources, device)), pad(targets, device))
-        return -scores.sum(), sum(map(len, targets))
-
-    def _example(
-        self, direction: int, text: Lemmas, target: Lemmas, exemplar: tuple[Lemmas, Lemmas] | None = None
-    ) -> Example:
-        return Example(self.pieces.source(direction, text, exemplar), self.pieces.target(target))
-
     def _uses(self, pair: Pair, chance: random.Random) -> list[Example]:
         thinned = [term for term in pair.terms if term in pair.reply or chance.random() > DROPPED_WORDS]
-        uses = [self._example(FORWARD, thinned, pair.reply), self._example(BACKWARD, pair.reply, pair.terms)]
-        if chance.random() < UNPROMPTED:  # p(message) alone, which the backward score is measured against
-            uses.append(self._example(BACKWARD, (), pair.terms))
+        uses = [self.example(FORWARD, thinned, pair.reply), self.example(BACKWARD, pair.reply, pair.terms)]
+        if chance.random() < UNPROMPTED:
+            uses.append(self.example(BACKWARD, (), pair.terms))
         neighbours = self._neighbours.get(pair)
-        if neighbours and chance.random() < WITH_NEIGHBOUR * self._neighbour_scale:
-            uses.append(self._example(FORWARD, pair.terms, pair.reply, chance.choice(neighbours)))
+        if neighbours and chance.random() < self._neighbour_chance:
+            uses.append(self.example(FORWARD, pair.terms, pair.reply, chance.choice(neighbours)))
         if (nouns := self._mirrored(pair)) and chance.random() < WITH_SWAP:
             uses.append(self._swap(pair, chance.choice(nouns), chance))
         return uses
@@ -134,7 +103,7 @@ class GeneratorTask:
         stored = [term for term in chance.choice([pair.terms, *wordings]) if term == noun or chance.random() > 0.2]
         old, new = chance.choice(self._nouns), chance.choice([noun, chance.choice(self._nouns)])
         exemplar = about(old, stored), about(old, pair.reply)
-        return self._example(FORWARD, about(new, pair.terms), about(new, pair.reply), exemplar)
+        return self.example(FORWARD, about(new, pair.terms), about(new, pair.reply), exemplar)
 
     def _mirrored(self, pair: Pair) -> list[str]:
         """The nouns that a reply picks up from its message."""
@@ -142,11 +111,10 @@ class GeneratorTask:
         return [term for term in pair.terms if term in pair.reply and noun in grammemes(term)]
 
     def _find_neighbours(
-        self, pairs: Sequence[Pair], held_out: set[object], exemplars: Exemplars
+        self, pairs: Sequence[Pair], held_out: set[Exchange], exemplars: Exemplars
     ) -> dict[Pair, list[tuple[Lemmas, Lemmas]]]:
         """For a sample of the pairs, the nearest other exchanges, and a rewording if there is one."""
         sample = random.Random(0).sample(pairs, min(len(pairs), NEIGHBOURS_FOR))
-        self._neighbour_scale = len(pairs) / len(sample)
         by_reply: dict[Lemmas, list[Pair]] = {}
         for pair in pairs:
             by_reply.setdefault(pair.reply, []).append(pair)

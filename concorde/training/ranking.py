@@ -10,9 +10,10 @@ import numpy as np
 from scipy import optimize, special
 
 from concorde.normalizer import ConcordeError
+from concorde.pipeline.answers import System
 from concorde.pipeline.chatbot import MESSAGES_AT_ONCE, Chatbot
 from concorde.pipeline.folder import ModelFolder
-from concorde.pipeline.ranking import PART, RankingSettings
+from concorde.pipeline.ranking import MMI_PART, PART, RankingSettings
 from concorde.training.corpora import read_records
 from concorde.training.run import Run
 
@@ -34,7 +35,17 @@ def train_ranking(run: Run) -> None:
         for message, replies in _read_labels(path, folder.lang):
             labels.setdefault(message, {}).update(replies)
     chatbot = Chatbot(folder, str(run.device))
-    folder.write(PART, replace(_fit_ranking(chatbot, labels), threshold=chatbot.ranking.threshold), {})
+    rows, worth = _labelled_candidates(chatbot, labels, "pipeline")
+    if len(rows) < FEWEST_LABELS:
+        raise ConcordeError(
+            f"Only {len(rows)} of this model's candidates have a label; label at least {FEWEST_LABELS}."
+        )
+    folder.write(PART, replace(fit_weights(rows, worth), threshold=chatbot.ranking.threshold), {})
+    rows, worth = _labelled_candidates(chatbot, labels, "paper")
+    if len(rows) >= FEWEST_LABELS:
+        folder.write(
+            MMI_PART, fit_weights([{name: row[name] for name in ("forward", "backward")} for row in rows], worth), {}
+        )
 
 
 def _read_labels(path: Path, lang: str) -> Iterator[tuple[str, dict[str, int]]]:
@@ -49,22 +60,20 @@ def _read_labels(path: Path, lang: str) -> Iterator[tuple[str, dict[str, int]]]:
         yield message, replies
 
 
-def _fit_ranking(chatbot: Chatbot, labels: Labels) -> RankingSettings:
-    """Fit on those of the chatbot's candidates that have a label."""
+def _labelled_candidates(
+    chatbot: Chatbot, labels: Labels, system: System
+) -> tuple[list[dict[str, float]], list[float]]:
+    """The features and the worth of those of a system's candidates that have a label."""
     rows, worth, messages = [], [], list(labels)
     for start in range(0, len(messages), MESSAGES_AT_ONCE):
         chunk = messages[start : start + MESSAGES_AT_ONCE]
-        for message, ranked in zip(chunk, chatbot.rank(list(map(chatbot.reader.read, chunk))), strict=True):
+        for message, ranked in zip(chunk, chatbot.rank(list(map(chatbot.reader.read, chunk)), system), strict=True):
             for one, text in zip(ranked, chatbot.wording.texts([one.proposal for one in ranked]), strict=True):
                 if text in labels[message]:
                     rows.append(one.evidence.features)
                     worth.append(WORTH[labels[message][text]])
-    if len(rows) < FEWEST_LABELS:
-        raise ConcordeError(
-            f"Only {len(rows)} of this model's candidates have a label; label at least {FEWEST_LABELS} of them."
-        )
-    log.info("Fitting the ranking to %d labelled candidates.", len(rows))
-    return fit_weights(rows, worth)
+    log.info("%d of the %s system's candidates have a label.", len(rows), system)
+    return rows, worth
 
 
 def fit_weights(rows: list[dict[str, float]], worth: list[float]) -> RankingSettings:

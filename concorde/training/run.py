@@ -24,6 +24,7 @@ class Run:
     files: tuple[Path, ...]
     out: Path
     lang: str
+    arch: str | None
     dev: Path | None
     start: Path | None
     recipe: Recipe

@@ -12,7 +12,7 @@ from concorde import ConcordeError, Conversation
 from concorde.pipeline.candidates import Proposal, Proposer
 from concorde.pipeline.exemplars.store import Exchange, Match
 
-SYSTEMS = ["pipeline", "paper", "retrieval"]
+SYSTEMS = ["pipeline", "paper", "retrieval", "character"]
 MESSAGES = [
     "Привет!",
     "как тебя зовут",
@@ -88,8 +88,10 @@ def test_one_message_thirty_times_gets_varied_replies(chatbot):
 
 
 def test_each_system_draws_on_its_own_sources(chatbot):
-    pipeline, paper, retrieval = (chatbot.answer(["я сегодня очень устал"], system=system)[0] for system in SYSTEMS)
-    assert {candidate.origin for candidate in paper.candidates} == {"composed"}
+    pipeline, paper, retrieval, character = (
+        chatbot.answer(["я сегодня очень устал"], system=system)[0] for system in SYSTEMS
+    )
+    assert {candidate.origin for candidate in paper.candidates + character.candidates} == {"composed"}
     assert {candidate.origin for candidate in retrieval.candidates} == {"copied"}
     assert retrieval.reply in chatbot.exemplars.breadth
     scores = [candidate.score for candidate in pipeline.candidates]
@@ -137,5 +139,5 @@ def test_a_composed_reply_is_inflected_for_the_message(chatbot):
 def test_mistakes_in_a_call_are_named(chatbot):
     with pytest.raises(TypeError, match="list of messages"):
         chatbot.answer("привет")
-    with pytest.raises(ConcordeError, match="Unknown system"):
+    with pytest.raises(ConcordeError, match="no system"):
         chatbot.answer(["привет"], system="magic")

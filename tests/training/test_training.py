@@ -42,6 +42,17 @@ def test_a_chatbot_learns_its_dialogues_and_no_obscenity(tmp_path, caplog):
     assert concorde.evaluate("chatbot", corpus, model=model)["perplexity"] < 5
 
 
+def test_a_character_model_makes_a_folder_that_answers(tmp_path):
+    corpus, recipe = write_toy(tmp_path, "chatbot", epochs=20)
+    model = concorde.train("chatbot", [corpus], tmp_path / "model", recipe=recipe, arch="character")
+    chatbot = Chatbot.load(model)
+    assert chatbot.systems == ["character"]
+    assert "на складе" in chatbot.reply("где лодка")
+    assert concorde.evaluate("chatbot", corpus, model=model)["perplexity"] < 3
+    with pytest.raises(ConcordeError, match="no system 'paper'"):
+        chatbot.answer(["привет"], system="paper")
+
+
 def test_an_interrupted_run_resumes_where_it_was(tmp_path, monkeypatch, caplog):
     corpus, recipe = write_toy(tmp_path, "agreement", epochs=2)
     calls, loss = iter(range(10**6)), AgreementTask.loss
@@ -96,7 +107,7 @@ def test_the_regression_recovers_known_weights():
     rows = [{"signal": chance.gauss(3, 1), "noise": chance.gauss(0, 5)} for _ in range(3000)]
     fitted = fit_weights(rows, [1 / (1 + 2.718 ** (-2 * (row["signal"] - 3))) for row in rows])
     assert fitted.weights == pytest.approx({"signal": 2, "noise": 0}, abs=0.05)
-    assert fitted.confidence({"signal": 3}, ["signal"]) == pytest.approx(0.5, abs=0.01)
+    assert fitted.confidence({"signal": 3}) == pytest.approx(0.5, abs=0.01)
 
 
 def test_accuracy_ignores_case_yo_and_punctuation():

@@ -22,7 +22,7 @@ SHOWN_CANDIDATES = 6
 def chat(
     file: Input = None,
     explain: Annotated[bool, typer.Option("--explain", help="Show the stages of every reply.")] = False,
-    system: System = "pipeline",
+    system: System = None,
     lang: Lang = "ru",
     model: Model = None,
     device: Device = "auto",

@@ -20,7 +20,7 @@ def answer(
     explain: Annotated[
         bool, typer.Option("--explain", help="Print a JSON object with each stage of the reply.")
     ] = False,
-    system: System = "pipeline",
+    system: System = None,
     mmi: Annotated[bool, typer.Option("--mmi/--no-mmi", help="Whether the ranking uses the backward score.")] = True,
     lang: Lang = "ru",
     model: Model = None,

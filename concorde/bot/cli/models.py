@@ -23,7 +23,9 @@ def train(
     ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The model folder. If it holds a run, that run resumes.")],
     lang: Lang = "ru",
-    arch: Annotated[str | None, typer.Option(metavar="NAME", help="The architecture.")] = None,
+    arch: Annotated[
+        str | None, typer.Option(metavar="NAME", help="For a chatbot: pipeline (the default) or character.")
+    ] = None,
     dev: Annotated[Path | None, typer.Option(metavar="FILE", help="Development data; else some is held out.")] = None,
     minutes: Annotated[float | None, typer.Option(metavar="N", help="When to stop: 10, or the recipe's.")] = None,
     start: Annotated[

@@ -1,9 +1,11 @@
 """The arguments and options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
+
+from concorde.pipeline import answers
 
 Input = Annotated[
     Path | None, typer.Argument(metavar="[FILE]", help="Lines to read; standard input if left out.", show_default=False)
@@ -14,10 +16,8 @@ Model = Annotated[
 ]
 Device = Annotated[str, typer.Option("--device", metavar="NAME", help="auto, cpu, cuda or cuda:N.")]
 System = Annotated[
-    Literal["pipeline", "paper", "retrieval"],
-    typer.Option(
-        "--system", help="What answers: everything, the generator without exemplars, or the nearest exemplar."
-    ),
+    answers.System | None,
+    typer.Option("--system", help="What answers: the whole pipeline (the default), or one of its baselines."),
 ]
 Db = Annotated[
     str | None,

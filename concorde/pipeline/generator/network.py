@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from concorde.normalizer import ConcordeError
 from concorde.pipeline.generator.layers import MASKED, Block, Cache
-from concorde.pipeline.generator.pieces import EXEMPLAR_MESSAGE, EXEMPLAR_REPLY, MOST_PIECES, PADDING, START
+from concorde.pipeline.generator.pieces import EXEMPLAR_MESSAGE, EXEMPLAR_REPLY, PADDING, START
 
 _TINY = 1e-12
 
@@ -26,6 +26,11 @@ class GeneratorSettings:
     encoder_layers: int = 3
     decoder_layers: int = 2
     dropout: float = 0.1
+    longest_text: int = 40
+    """How many pieces of a message or a reply it reads."""
+    longest_reply: int = 24
+    no_repeat: int = 2
+    """No run of this many pieces comes twice in a reply, which ends loops."""
 
     def __post_init__(self) -> None:
         if self.width % self.heads:
@@ -63,7 +68,7 @@ class GeneratorNetwork(nn.Module):
         self.settings, width = settings, settings.width
         sizes = width, settings.heads, settings.inner_width, settings.dropout
         self.pieces = nn.Embedding(pieces, width)
-        self.positions = nn.Embedding(MOST_PIECES + 2, width)
+        self.positions = nn.Embedding(max(settings.longest_text, settings.longest_reply) + 2, width)
         self.roles = nn.Embedding(6, width)
         self.encoder = nn.ModuleList(Block(*sizes, decodes=False) for _ in range(settings.encoder_layers))
         self.decoder = nn.ModuleList(Block(*sizes, decodes=True) for _ in range(settings.decoder_layers))
@@ -84,7 +89,7 @@ class GeneratorNetwork(nn.Module):
         # Positions restart in each section, so that an exemplar's reply lines up with the reply being written.
         opens = (ids == EXEMPLAR_MESSAGE) | (ids == EXEMPLAR_REPLY)
         section, steps = opens.cumsum(1), torch.arange(ids.shape[1], device=ids.device)
-        positions = (steps - (opens * steps).cummax(1).values).clamp(max=MOST_PIECES + 1)
+        positions = (steps - (opens * steps).cummax(1).values).clamp(max=self.settings.longest_text + 1)
         # A piece is also told whether it stands in another section: an edit is about the words that do, or don't.
         in_message = ((ids[:, :, None] == ids[:, None]) & (section == 0)[:, None]).any(2)
         in_exemplar = ((ids[:, :, None] == ids[:, None]) & (section == 1)[:, None]).any(2)

@@ -3,7 +3,7 @@
 import io
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from typing import Self
+from typing import Literal, Self
 
 import sentencepiece
 
@@ -14,27 +14,28 @@ FIRST_ORDINARY = 9
 _CONTROLS = ["<forward>", "<backward>", "<background>", "<exemplar-message>", "<exemplar-reply>"]
 _BYTES = 256
 
-MOST_PIECES = 40
-"""How much of a message or a reply the generator reads: the end of a message, where its question usually is."""
-
 Lemmas = Sequence[str]
 
 
 class Pieces:
     """A SentencePiece model, and the layout of the generator's inputs."""
 
-    def __init__(self, model: bytes) -> None:
-        self.model = model
+    def __init__(self, model: bytes, longest: int) -> None:
+        """Of a text with more than `longest` pieces only the end is kept, where a message's question usually is."""
+        self.model, self.longest = model, longest
         self._processor = sentencepiece.SentencePieceProcessor(model_proto=model)
         self._encode = lru_cache(100_000)(self._processor.encode)
 
     @classmethod
-    def train(cls, lines: Iterable[Lemmas], size: int) -> Self:
+    def train(
+        cls, lines: Iterable[Lemmas], size: int, longest: int, units: Literal["unigram", "char"] = "unigram"
+    ) -> Self:
         """Learn at most `size` pieces, or as many as the letters need if that is more."""
         texts, model = [" ".join(lemmas) for lemmas in lines], io.BytesIO()
         sentencepiece.SentencePieceTrainer.train(
             sentence_iterator=iter(texts),
             model_writer=model,
+            model_type=units,
             vocab_size=max(size, FIRST_ORDINARY + _BYTES + len(set().union(*texts)) + 1),
             hard_vocab_limit=False,
             byte_fallback=True,
@@ -49,7 +50,7 @@ class Pieces:
             num_threads=1,
             minloglevel=2,
         )
-        return cls(model.getvalue())
+        return cls(model.getvalue(), longest)
 
     def __len__(self) -> int:
         return len(self._processor)
@@ -79,4 +80,4 @@ class Pieces:
         return [*self._clip(lemmas), END]
 
     def _clip(self, lemmas: Lemmas) -> list[int]:
-        return self.encode(lemmas[-MOST_PIECES:])[-MOST_PIECES:]
+        return self.encode(lemmas[-self.longest :])[-self.longest :]

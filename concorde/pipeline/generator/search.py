@@ -63,11 +63,12 @@ class Search:
         """The likeliest pieces that may follow each reply, and their log-probabilities."""
         paths, step = self.paths, self.paths.shape[2] - 1
         chances = self.network.next_probabilities(self.memory, paths[..., -1], step, self.caches)
-        # No pair of pieces comes twice, which ends loops; and no reply is blank.
-        repeats = paths[..., 1:].masked_fill(paths[..., :-1] != paths[..., -1:], PADDING)
-        chances.scatter_(2, repeats, 0)
+        if step >= (run := self.network.settings.no_repeat):
+            earlier = paths.unfold(2, run, 1)
+            differs = (earlier[..., :-1] != paths[:, :, None, step + 2 - run :]).any(-1)
+            chances.scatter_(2, earlier[..., -1].masked_fill(differs, PADDING), 0)
         chances[..., :END] = chances[..., END + 1 : FIRST_ORDINARY] = 0
-        if step == 0:
+        if step == 0:  # no reply is blank
             chances[..., END] = 0
         chances, pieces = chances.topk(count)
         scores, ended = chances.log().clamp(min=MASKED), self.ended[..., None]

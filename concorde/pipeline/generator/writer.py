@@ -1,6 +1,6 @@
 """The face of the generator: it writes replies in lemmas, and scores them in either direction."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -17,7 +17,7 @@ from concorde.pipeline.weights import pack_weights
 
 PART = "generator"
 PIECES = "pieces.model"
-LONGEST_REPLY = 24
+BRAINSTORMED = 8
 SOURCE_TOKENS, TARGET_TOKENS = 1024, 512
 
 
@@ -36,23 +36,29 @@ class Likelihood(NamedTuple):
 
 
 class Generator:
-    """A seq2seq on folded lemmas."""
+    """A seq2seq on lines of words: folded lemmas, or for the character model, words as they are written."""
 
     def __init__(self, pieces: Pieces, network: GeneratorNetwork) -> None:
         self.pieces, self.network = pieces, network
 
     @classmethod
-    def load(cls, folder: ModelFolder, device: torch.device) -> Self:
+    def load(cls, folder: ModelFolder, device: torch.device, part: str = PART) -> Self:
         """The generator of a model folder."""
-        pieces = Pieces(folder.read(PART, PIECES))
-        network = GeneratorNetwork(folder.settings(PART, GeneratorSettings), len(pieces))
-        folder.load_weights(PART, network)
+        settings = folder.settings(part, GeneratorSettings)
+        pieces = Pieces(folder.read(part, PIECES), settings.longest_text)
+        network = GeneratorNetwork(settings, len(pieces))
+        folder.load_weights(part, network)
         return cls(pieces, network.to(device).eval())
 
-    def save(self, folder: ModelFolder) -> None:
-        """Write this generator into a folder."""
-        weights = pack_weights(self.network.state_dict())
-        folder.write(PART, self.network.settings, {PIECES: self.pieces.model, WEIGHTS: weights})
+    def save(self, folder: ModelFolder, part: str = PART, more: Mapping[str, bytes] | None = None) -> None:
+        """Write this generator into a folder, with any `more` files."""
+        files = {PIECES: self.pieces.model, WEIGHTS: pack_weights(self.network.state_dict()), **(more or {})}
+        folder.write(part, self.network.settings, files)
+
+    def brainstorm(self, prompts: Sequence[Prompt]) -> list[list[tuple[str, ...]]]:
+        """Varied replies for MMI to choose from: a beam, which is safe and dull, and as many samples."""
+        found = zip(self.write(prompts, BRAINSTORMED), self.write(prompts, BRAINSTORMED, sample=True), strict=True)
+        return [list(dict.fromkeys(beam + samples)) for beam, samples in found]
 
     @torch.inference_mode()
     def write(self, prompts: Sequence[Prompt], count: int, *, sample: bool = False) -> list[list[tuple[str, ...]]]:
@@ -70,14 +76,14 @@ class Generator:
         return replies
 
     def _search(self, sources: Sequence[list[int]], count: int, sample: bool) -> Search:
-        device = device_of(self.network)
+        device, longest = device_of(self.network), self.network.settings.longest_reply
         search = Search.start(self.network, self.network.encode(pad(sources, device)), count)
         if sample:
-            drawn = [np.random.default_rng(source).random((LONGEST_REPLY, count), np.float32) for source in sources]
+            drawn = [np.random.default_rng(source).random((longest, count), np.float32) for source in sources]
             chances = torch.from_numpy(np.stack(drawn, 1)).to(device)
         # Asking whether all replies have ended makes a GPU wait, so there it is asked less often.
         stride = 1 if device.type == "cpu" else 4
-        for step in range(LONGEST_REPLY):
+        for step in range(longest):
             if sample:
                 search.sample_step(chances[step])
             else:
