@@ -23,7 +23,7 @@ def pytest_runtest_setup(item):
 @pytest.fixture(autouse=True)
 def isolated(monkeypatch, tmp_path):
     """Keep the developer's own bot and data out of every test and subprocess."""
-    for name in ("TELEGRAM_BOT_TOKEN", "TELEGRAM_WEBHOOK_SECRET", "CONCORDE_ALLOW"):
+    for name in ("TELEGRAM_BOT_TOKEN", "TELEGRAM_WEBHOOK_SECRET", "CONCORDE_ALLOW", "CONCORDE_API_KEY"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("CONCORDE_DB", f"sqlite:///{tmp_path / 'default.db'}")
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")

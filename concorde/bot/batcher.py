@@ -6,7 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from queue import Empty, SimpleQueue
 from typing import NamedTuple
 
-from concorde.pipeline.answers import Answer, Turn
+from concorde.pipeline.answers import Answer, System, Turn
 from concorde.pipeline.chatbot import Chatbot
 
 MOST_IN_BATCH = 32
@@ -15,6 +15,7 @@ MOST_IN_BATCH = 32
 class _Request(NamedTuple):
     message: str
     history: Sequence[Turn]
+    system: System | None
     result: Future[Answer]
 
 
@@ -26,9 +27,9 @@ class Batcher:
         self._waiting: SimpleQueue[_Request] = SimpleQueue()
         self._thread = ThreadPoolExecutor(1, "inference")
 
-    async def answer(self, message: str, history: Sequence[Turn] = ()) -> Answer:
+    async def answer(self, message: str, history: Sequence[Turn] = (), system: System | None = None) -> Answer:
         """The chatbot's answer to one message."""
-        request = _Request(message, history, Future())
+        request = _Request(message, history, system, Future())
         self._waiting.put(request)
         self._thread.submit(self._drain)
         return await asyncio.wrap_future(request.result)
@@ -41,12 +42,14 @@ class Batcher:
                     batch.append(request)
         except Empty:
             pass
-        if batch:
-            self._answer(batch)
+        for system in dict.fromkeys(request.system for request in batch):
+            self._answer([request for request in batch if request.system == system])
 
     def _answer(self, batch: Sequence[_Request]) -> None:
         try:
-            answers = self.chatbot.answer([one.message for one in batch], [one.history for one in batch])
+            answers = self.chatbot.answer(
+                [one.message for one in batch], [one.history for one in batch], system=batch[0].system
+            )
         except Exception as error:
             if len(batch) == 1:
                 batch[0].result.set_exception(error)

@@ -1,14 +1,22 @@
-"""Serving a web application on a port, as one task among others."""
+"""What the servers share: taking a port, serving on it, reading a request, and stopping on a signal."""
 
 import asyncio
+import logging
+import signal
 import socket
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Coroutine, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
 
 import uvicorn
+from fastapi import HTTPException, Request
 from starlette.types import ASGIApp
 
 from concorde.normalizer import ConcordeError
+
+log = logging.getLogger(__name__)
+
+LARGEST_REQUEST = 1 << 20
 
 
 class _Server(uvicorn.Server):
@@ -40,3 +48,28 @@ async def serve(app: ASGIApp, listener: socket.socket) -> None:
     finally:
         server.should_exit = True
         await serving
+
+
+async def read_body(request: Request) -> bytes:
+    """A request's body, refused as soon as it is known to be too large."""
+    body, announced = bytearray(), int(request.headers.get("content-length", 0))
+    async for chunk in request.stream():
+        body += chunk
+        if max(announced, len(body)) > LARGEST_REQUEST:
+            raise HTTPException(413, f"A request may have {LARGEST_REQUEST:,} bytes.")
+    return bytes(body)
+
+
+def run_until_stopped(work: Coroutine[Any, Any, None]) -> None:
+    """Run a server until Ctrl-C or SIGTERM cancels it."""
+
+    async def main() -> None:
+        running = asyncio.create_task(work)
+        with suppress(NotImplementedError):  # Windows has only Ctrl-C, which asyncio handles itself
+            for stop in (signal.SIGINT, signal.SIGTERM):
+                asyncio.get_running_loop().add_signal_handler(stop, running.cancel)
+        with suppress(asyncio.CancelledError):
+            await running
+        log.info("Stopped.")
+
+    asyncio.run(main())

@@ -7,6 +7,7 @@ from datetime import timedelta
 
 import pytest
 import sqlalchemy as sa
+from alembic import command
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
@@ -19,12 +20,6 @@ from concorde.training.exchanges import read_pairs
 from tests.support.commands import lines, refusal, run
 
 BIG = -1_001_234_567_890
-
-
-@pytest.fixture
-def database(any_database_url):
-    with Database(any_database_url) as opened:
-        yield opened
 
 
 def job(update_id=1, chat_id=BIG, user_id=2**40, **fields):
@@ -41,6 +36,17 @@ def test_the_migrations_make_the_schema_that_the_code_uses(database):
             compare_metadata(MigrationContext.configure(connection, opts={"version_table": VERSION_TABLE}), metadata)
             == []
         )
+
+
+def test_a_database_of_the_first_schema_is_upgraded_whole(any_database_url, monkeypatch):
+    with monkeypatch.context() as older:
+        older.setattr(command, "upgrade", lambda config, _, upgrade=command.upgrade: upgrade(config, "0001"))
+        with Database(any_database_url) as database:
+            record(database, "привет")
+            assert "studies" not in sa.inspect(database.engine).get_table_names()
+    with Database(any_database_url) as database:
+        assert "studies" in sa.inspect(database.engine).get_table_names()
+        assert [one["turns"] for one in log.export(database)] == [["привет", "Ответ."]]
 
 
 def test_several_processes_may_create_the_schema_at_once(any_database_url):

@@ -27,9 +27,9 @@ class Watched:
     def __init__(self, chatbot, hook):
         self.chatbot, self.hook, self.lang, self.version = chatbot, hook, chatbot.lang, chatbot.version
 
-    def answer(self, messages, histories):
+    def answer(self, messages, histories, system):
         self.hook(messages)
-        return self.chatbot.answer(messages, histories)
+        return self.chatbot.answer(messages, histories, system=system)
 
 
 @pytest.fixture

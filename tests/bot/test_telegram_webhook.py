@@ -4,8 +4,9 @@ from contextlib import suppress
 import httpx
 import pytest
 
+from concorde.bot.listening import LARGEST_REQUEST
 from concorde.bot.storage.tables import exchanges, inbox, seen_updates
-from concorde.bot.telegram.webhook import LARGEST_UPDATE, SECRET_HEADER
+from concorde.bot.telegram.webhook import SECRET_HEADER
 from tests.support.bots import bot_process
 from tests.support.commands import free_port, wait_for
 
@@ -57,7 +58,7 @@ def test_there_is_always_a_secret_and_nothing_gets_in_without_it(hooked, telegra
 
 def test_bad_requests_are_refused(hooked, post):
     assert post(hooked.settings.port, content=b"{not json") == 400
-    assert post(hooked.settings.port, content=b" " * (LARGEST_UPDATE + 1)) == 413
+    assert post(hooked.settings.port, content=b" " * (LARGEST_REQUEST + 1)) == 413
     assert post(hooked.settings.port, [1, 2]) == 200  # a retry would be no more readable
 
 

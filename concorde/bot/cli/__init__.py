@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from concorde.bot.cli import chat, lines, log, models, telegram
+from concorde.bot.cli import chat, lines, log, models, serve, study, telegram
 from concorde.normalizer import ConcordeError
 
 app = typer.Typer(
@@ -21,10 +21,12 @@ for command in (
     lines.normalize,
     lines.agree,
     telegram.telegram,
+    serve.serve,
     models.train,
     models.evaluate,
 ):
     app.command()(command)
+app.add_typer(study.app, name="study")
 app.add_typer(log.app, name="log")
 
 

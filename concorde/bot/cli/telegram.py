@@ -40,11 +40,12 @@ def telegram(
         port=port,
         delete_webhook=delete_webhook,
     )
+    from concorde.bot.listening import run_until_stopped
     from concorde.bot.storage.database import Database
     from concorde.bot.telegram.logs import start_logging
-    from concorde.bot.telegram.service import run_until_stopped
+    from concorde.bot.telegram.service import run_bot
     from concorde.pipeline.chatbot import Chatbot
 
     start_logging(log_level, settings.redact)
     with Database(db) as database:
-        run_until_stopped(settings, Chatbot.load(model, lang=lang, device=device), database)
+        run_until_stopped(run_bot(settings, Chatbot.load(model, lang=lang, device=device), database))

@@ -2,7 +2,20 @@
 
 from datetime import UTC, datetime
 
-from sqlalchemy import JSON, BigInteger, Boolean, Column, DateTime, Dialect, Index, Integer, MetaData, Table, Text
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    DateTime,
+    Dialect,
+    ForeignKey,
+    Index,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+)
 from sqlalchemy.types import TypeDecorator
 
 metadata = MetaData()
@@ -84,4 +97,63 @@ leases = Table(
     Column("chat_id", BigInteger, primary_key=True, autoincrement=False),
     Column("holder", Text, nullable=False),
     Column("expires_at", Moment, nullable=False),
+)
+
+studies = Table(
+    "studies",
+    metadata,
+    Column("id", RowId, primary_key=True),
+    Column("name", Text, nullable=False, unique=True),
+    Column("created_at", Moment, nullable=False),
+    Column("lang", Text, nullable=False),
+    Column("systems", JSON, nullable=False),  # a label and a source for each, in the lead's order
+    Column("choices", JSON, nullable=False),
+    Column("votes_per_pair", Integer, nullable=False),
+    Column("hold_minutes", Integer, nullable=False),
+    Column("instructions", Text, nullable=False),
+    Column("note", Text, nullable=False),
+)
+
+pairs = Table(
+    "pairs",
+    metadata,
+    Column("id", RowId, primary_key=True),
+    Column("study_id", RowId, ForeignKey("studies.id"), nullable=False),
+    Column("kind", Text, nullable=False),  # real, identical or check; a check's better answer is its a
+    Column("question", Text, nullable=False),
+    Column("system_a", Text, nullable=False),
+    Column("system_b", Text, nullable=False),
+    Column("answer_a", Text, nullable=False),
+    Column("answer_b", Text, nullable=False),
+    Column("taken", Integer, nullable=False),  # how many ballots it has
+    Column("shuffle", Integer, nullable=False),
+    Index("pairs_in_turn", "study_id", "kind", "taken", "shuffle"),
+)
+
+assessors = Table(
+    "assessors",
+    metadata,
+    Column("id", RowId, primary_key=True),
+    Column("study_id", RowId, ForeignKey("studies.id"), nullable=False),
+    Column("name", Text, nullable=False),
+    Column("token_hash", Text, unique=True),  # null once revoked
+    Column("telegram_user_id", BigInteger),
+    Index("assessors_by_name", "study_id", "name", unique=True),
+)
+
+ballots = Table(
+    "ballots",
+    metadata,
+    Column("id", RowId, primary_key=True),
+    Column("key", Text, nullable=False, unique=True),  # random: all that a page or a button says about the pair
+    Column("assessor_id", RowId, ForeignKey("assessors.id"), nullable=False),
+    Column("pair_id", RowId, ForeignKey("pairs.id"), nullable=False),
+    Column("a_is_left", Boolean, nullable=False),
+    Column("shown_at", Moment, nullable=False),
+    Column("choice", Text),  # null while it is open
+    Column("voted_at", Moment),
+    Column("comment", Text, nullable=False),
+    Column("undone", Integer, nullable=False),
+    Index("ballots_once_each", "assessor_id", "pair_id", unique=True),
+    Index("ballots_by_choice", "choice", "shown_at"),
 )

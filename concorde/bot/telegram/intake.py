@@ -14,6 +14,9 @@ log = logging.getLogger(__name__)
 
 UPDATE_TYPES = ["message", "callback_query"]
 _COMMANDS = frozenset({"start", "help", "ask", "why", "reset", "forget"})
+_OPEN_TO_ALL = frozenset({"forget", "invitation", "study"})
+"""What the allow-list doesn't stop: an invitation is its own permission."""
+_INVITATION = re.compile(r"[A-Za-z0-9_-]{32}")
 _COMMAND = re.compile(r"/(?P<name>[A-Za-z0-9_]+)(?:@(?P<bot>\w+))?(?:\s+|$)")
 _MEDIA = {
     "sticker": ("sticker", "dice"),
@@ -63,7 +66,7 @@ class Intake:
         if (request := self._request(message)) is None:
             return None
         kind, text = request
-        if kind != "forget" and not self._is_allowed(sender):
+        if kind not in _OPEN_TO_ALL and not self._is_allowed(sender):
             if message.chat.type != Chat.PRIVATE:
                 return None
             kind, text = "refused", ""
@@ -81,8 +84,10 @@ class Intake:
                 return None
             if name == "ask" and rest:
                 return "text", rest
-            if name in _COMMANDS:
-                return name, rest if name == "start" else ""
+            if private and name == "start" and _INVITATION.fullmatch(rest):
+                return "invitation", rest
+            if name in _COMMANDS or (private and name == "study"):
+                return name, ""
             return ("help", "") if private or target else None
         text, mentioned = self._cut_mentions(message)
         if not (private or mentioned or self._replies_to_bot(message)):

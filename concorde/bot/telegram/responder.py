@@ -9,6 +9,8 @@ import sqlalchemy as sa
 
 from concorde.bot.storage import log
 from concorde.bot.storage.inbox import Inbox, Job
+from concorde.bot.study.voting import forget_telegram_user
+from concorde.bot.telegram import assessing
 from concorde.bot.telegram.sender import Outgoing
 from concorde.pipeline.answers import Answer
 
@@ -23,7 +25,7 @@ class Responder:
         self.texts: dict[str, Any] = tomllib.loads(
             (Path(__file__).parent / "texts" / f"{lang}.toml").read_text("utf-8")
         )
-        self.model_version, self.inbox = model_version, inbox
+        self.lang, self.model_version, self.inbox = lang, model_version, inbox
 
     def respond(self, connection: sa.Connection, job: Job, answer: Answer | None) -> Outgoing:
         """The response to a job. `answer` is the chatbot's, for a text that it managed to answer."""
@@ -34,6 +36,8 @@ class Responder:
                 return Outgoing(answer.reply, buttons, exchange_id=exchange_id)
             case "text":
                 return Outgoing(self.texts["failed"])
+            case "invitation" | "study" | "button" if job.kind != "button" or assessing.BUTTON.fullmatch(job.text):
+                return assessing.assess(connection, job, self.lang)
             case "button":
                 return self._rate(connection, job)
             case "why":
@@ -46,6 +50,7 @@ class Responder:
             case "forget":
                 self.inbox.forget(connection, job)
                 log.forget(connection, job)
+                forget_telegram_user(connection, job.user_id)
         return Outgoing(self.texts[job.kind].format(user_id=job.user_id))
 
     def _rate(self, connection: sa.Connection, job: Job) -> Outgoing:

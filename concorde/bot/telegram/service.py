@@ -2,9 +2,7 @@
 
 import asyncio
 import logging
-import signal
 from collections.abc import Awaitable, Callable, Coroutine
-from contextlib import suppress
 from itertools import islice
 from typing import Any
 
@@ -13,6 +11,7 @@ from telegram.error import BadRequest, InvalidToken, RetryAfter, TelegramError
 from telegram.request import HTTPXRequest
 
 from concorde.bot.batcher import Batcher
+from concorde.bot.listening import listen, serve
 from concorde.bot.storage.database import Database
 from concorde.bot.storage.inbox import Inbox
 from concorde.bot.telegram.dispatcher import Dispatcher
@@ -22,6 +21,7 @@ from concorde.bot.telegram.polling import poll
 from concorde.bot.telegram.responder import Responder
 from concorde.bot.telegram.sender import Sender, seconds_to_wait
 from concorde.bot.telegram.settings import Settings
+from concorde.bot.telegram.webhook import webhook_app
 from concorde.normalizer import ConcordeError
 from concorde.pipeline.chatbot import Chatbot
 
@@ -30,21 +30,6 @@ log = logging.getLogger(__name__)
 SEND_SECONDS = 15.0
 """A reply that times out is sent again and may then arrive twice, so the wait is generous."""
 START_TRIES = 5
-
-
-def run_until_stopped(settings: Settings, chatbot: Chatbot, database: Database) -> None:
-    """Run the bot until Ctrl-C or SIGTERM."""
-
-    async def main() -> None:
-        running = asyncio.create_task(run_bot(settings, chatbot, database))
-        with suppress(NotImplementedError):  # Windows has only Ctrl-C, which asyncio handles itself
-            for stop in (signal.SIGINT, signal.SIGTERM):
-                asyncio.get_running_loop().add_signal_handler(stop, running.cancel)
-        with suppress(asyncio.CancelledError):
-            await running
-        log.info("Stopped.")
-
-    asyncio.run(main())
 
 
 async def run_bot(settings: Settings, chatbot: Chatbot, database: Database) -> None:
@@ -84,9 +69,6 @@ async def _connect(bot: Bot, settings: Settings, dispatcher: Dispatcher) -> Coro
         if settings.delete_webhook:
             await _insist(bot.delete_webhook, "delete the webhook")
         return poll(bot, dispatcher)
-    from concorde.bot.listening import listen, serve
-    from concorde.bot.telegram.webhook import webhook_app
-
     listener = listen(settings.host, settings.port)
     await _insist(
         lambda: bot.set_webhook(url, allowed_updates=UPDATE_TYPES, secret_token=settings.secret), "set the webhook"

@@ -7,11 +7,11 @@ import logging
 import sqlalchemy as sa
 from fastapi import FastAPI, Request, Response
 
+from concorde.bot.listening import read_body
 from concorde.bot.telegram.dispatcher import Dispatcher
 
 log = logging.getLogger(__name__)
 
-LARGEST_UPDATE = 1 << 20
 SECRET_HEADER = "X-Telegram-Bot-Api-Secret-Token"
 
 
@@ -23,13 +23,8 @@ def webhook_app(dispatcher: Dispatcher, secret: str) -> FastAPI:
     async def receive(request: Request) -> Response:
         if not hmac.compare_digest(request.headers.get(SECRET_HEADER, "").encode(), secret.encode()):
             return Response(status_code=403)
-        body = bytearray()
-        async for chunk in request.stream():
-            body += chunk
-            if len(body) > LARGEST_UPDATE:
-                return Response(status_code=413)
         try:
-            update = json.loads(body)
+            update = json.loads(await read_body(request))
         except (ValueError, RecursionError):
             return Response(status_code=400)
         try:

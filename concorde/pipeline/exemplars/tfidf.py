@@ -24,7 +24,7 @@ class TfIdf:
         self._weights = self._rarity * np.array([PAIR_WEIGHT if " " in term else 1 for term in terms])
         self._index = self._vectors(rows, np.zeros(len(rows))).T.tocsr()
 
-    def __contains__(self, lemma: str) -> bool:
+    def __contains__(self, lemma: object) -> bool:
         return lemma in self._terms
 
     def rarity(self, lemma: str) -> float:

@@ -1,0 +1,1 @@
+"""Blind comparisons: making a study, taking votes, and saying what they prove."""

@@ -1,0 +1,1 @@
+"""`concorde serve`: the assessor's page, the chat page, and an API in OpenAI's format."""
