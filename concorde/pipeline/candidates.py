@@ -29,13 +29,13 @@ class Proposal:
 
 
 class Proposer:
-    """Gathers the replies that are worth scoring. A message comes as its parts, the whole first."""
+    """Gathers the replies that are worth scoring."""
 
     def __init__(self, reader: Reader, exemplars: Exemplars, generator: Generator) -> None:
         self.reader, self.exemplars, self.generator, self.language = reader, exemplars, generator, reader.language
 
     def copies(self, messages: Sequence[Sequence[Passage]]) -> list[list[Proposal]]:
-        """The nearest exemplars' replies, each credited to the part of the message that it matches best."""
+        """The nearest exemplars' replies, each credited to the part that it matches best; the whole comes first."""
         matches = iter(self.exemplars.nearest([part.terms for parts in messages for part in parts], COPIED_FOR_WHOLE))
         results = []
         for parts in messages:
@@ -56,16 +56,16 @@ class Proposer:
             results.append(list(proposals.values()))
         return results
 
-    def with_exemplars(self, messages: Sequence[Sequence[Passage]]) -> list[list[Proposal]]:
-        """Copies, the generator's edits of those that name the wrong thing, and what it writes unaided."""
-        results = self.copies(messages)
+    def inventions(self, messages: Sequence[Passage], copies: Sequence[Sequence[Proposal]]) -> list[list[Proposal]]:
+        """The generator's edits of the copies that name the wrong thing, and what it writes unaided."""
+        results: list[list[Proposal]] = [[] for _ in messages]
         jobs: list[tuple[int, Proposal | None]] = []
-        for i, copies in enumerate(results):
-            editable = [copy for copy in copies if self._stray_nouns(copy, messages[i][0])]
+        for i, message in enumerate(messages):
+            editable = [copy for copy in copies[i] if self._stray_nouns(copy, message)]
             jobs += [(i, None), *((i, copy) for copy in editable[:EDITED])]
-        prompts = [_prompt(copy) if copy else Prompt(messages[i][0].terms) for i, copy in jobs]
+        prompts = [_prompt(copy) if copy else Prompt(messages[i].terms) for i, copy in jobs]
         for (i, copy), replies in zip(jobs, self.generator.write(prompts, BEAMS), strict=True):
-            whole, seen = messages[i][0], {proposal.lemmas for proposal in results[i]}
+            whole, seen = messages[i], {proposal.lemmas for proposal in (*copies[i], *results[i])}
             for lemmas in replies:
                 if lemmas in seen or not self._is_fit_to_say(lemmas, whole):
                     continue

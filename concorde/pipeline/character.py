@@ -13,8 +13,9 @@ from concorde.pipeline.candidates import Proposal
 from concorde.pipeline.folder import ModelFolder, pack_json, unpack_json
 from concorde.pipeline.generator.writer import Generator, Prompt
 from concorde.pipeline.guards import echoes, is_fit_to_say
-from concorde.pipeline.ranking import Evidence, mutual_information
+from concorde.pipeline.ranking import mutual_information
 from concorde.pipeline.reading import Passage, Reader
+from concorde.pipeline.systems import Examined
 
 PART = "character"
 WORDS = "words.json.gz"
@@ -36,7 +37,14 @@ class CharacterModel:
         """Write this model into a folder."""
         self.generator.save(folder, PART, {WORDS: pack_json(sorted(self.words))})
 
-    def propose(self, messages: Sequence[Passage]) -> list[list[Proposal]]:
+    def examine(self, messages: Sequence[Passage]) -> Examined:
+        """Each message's proposals, with their two MMI scores."""
+        proposals = self._propose(messages)
+        pairs = [(tuple(one.part.text.split()), tuple((one.text or "").split())) for own in proposals for one in own]
+        scores = iter(mutual_information(self.generator, pairs))
+        return [[(one, next(scores)) for one in own] for own in proposals]
+
+    def _propose(self, messages: Sequence[Passage]) -> list[list[Proposal]]:
         """For each message, those of a beam and some samples that pass the guards."""
         written, results = self.generator.brainstorm([Prompt(message.text.split()) for message in messages]), []
         for message, replies in zip(messages, written, strict=True):
@@ -50,8 +58,3 @@ class CharacterModel:
                 ]
             )
         return results
-
-    def examine(self, proposals: Sequence[Proposal]) -> list[Evidence]:
-        """The two MMI scores of each proposal."""
-        pairs = [(tuple(one.part.text.split()), tuple((one.text or "").split())) for one in proposals]
-        return mutual_information(self.generator, pairs)

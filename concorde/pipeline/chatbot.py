@@ -10,15 +10,16 @@ from concorde.normalizer import ConcordeError
 from concorde.pipeline import character, ranking
 from concorde.pipeline.agreement.inflector import Inflector
 from concorde.pipeline.answers import SYSTEMS, Answer, Candidate, System, Turn
-from concorde.pipeline.candidates import Proposal, Proposer
+from concorde.pipeline.candidates import Proposal
 from concorde.pipeline.choice import Chooser, Ranked
 from concorde.pipeline.devices import choose_device
 from concorde.pipeline.exemplars.spelling import Speller
 from concorde.pipeline.exemplars.store import Exemplars
 from concorde.pipeline.folder import ModelFolder
 from concorde.pipeline.generator import writer
-from concorde.pipeline.ranking import Evidence, Examiner, RankingSettings
+from concorde.pipeline.ranking import Evidence, RankingSettings
 from concorde.pipeline.reading import Passage, Reader
+from concorde.pipeline.systems import LemmaSystems
 from concorde.pipeline.wording import Wording
 
 MESSAGES_AT_ONCE = 64
@@ -46,8 +47,7 @@ class Chatbot:
         self.wording = Wording(self.reader, self.inflector, self.exemplars.spellings if on_lemmas else {})
         self._chooser = Chooser(self.reader, self.exemplars.index if on_lemmas else ())
         if on_lemmas:
-            self._proposer = Proposer(self.reader, self.exemplars, self.generator)
-            self._examiner = Examiner(self.reader, self.exemplars, self.generator)
+            self._on_lemmas = LemmaSystems(self.reader, self.exemplars, self.generator)
 
     @classmethod
     def load(cls, model: str | Path | None = None, *, lang: str = "ru", device: str = "auto") -> Self:
@@ -92,21 +92,20 @@ class Chatbot:
             answers += self._answer_chunk(chunk, system, mmi)
         return answers
 
-    def rank(self, messages: Sequence[Passage], system: System = "pipeline", mmi: bool = True) -> list[list[Ranked]]:
-        """Each message's proposals, best first."""
+    def rank(
+        self, messages: Sequence[Passage], system: System = "pipeline", mmi: bool = True, *, exhaustive: bool = False
+    ) -> list[list[Ranked]]:
+        """Each message's proposals, best first. With `exhaustive`, the pipeline makes no shortlist."""
         match system:
             case "pipeline":
-                proposals = self._proposer.with_exemplars([self.reader.parts(message) for message in messages])
+                examined = self._on_lemmas.pipeline(messages, None if exhaustive else self.ranking)
             case "paper":
-                proposals = self._proposer.without_exemplars(messages)
+                examined = self._on_lemmas.paper(messages)
             case "retrieval":
-                proposals = self._proposer.copies([[message] for message in messages])
+                examined = self._on_lemmas.retrieval(messages)
             case "character":
-                proposals = self.character.propose(messages)
-        flat = [proposal for own in proposals for proposal in own]
-        wholes = [message for own, message in zip(proposals, messages, strict=True) for _ in own]
-        evidence = iter(self.character.examine(flat) if system == "character" else self._examiner.examine(flat, wholes))
-        scored = [[self._score(one, next(evidence), system, mmi) for one in own] for own in proposals]
+                examined = self.character.examine(messages)
+        scored = [[self._score(proposal, evidence, system, mmi) for proposal, evidence in own] for own in examined]
         return [sorted(own, key=lambda one: -round(one.score, 4)) for own in scored]
 
     def _score(self, proposal: Proposal, evidence: Evidence, system: System, mmi: bool) -> Ranked:

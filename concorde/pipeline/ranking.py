@@ -20,6 +20,8 @@ MMI_PART = "mmi"
 COMMON = 0.45
 """A lemma with a lower rarity is a function word, and matching or missing it says little."""
 
+Features = dict[str, float]
+
 
 @dataclass(frozen=True)
 class RankingSettings:
@@ -31,7 +33,7 @@ class RankingSettings:
     weights: dict[str, float] = field(default_factory=dict)
     means: dict[str, float] = field(default_factory=dict)
 
-    def confidence(self, features: dict[str, float]) -> float:
+    def confidence(self, features: Features) -> float:
         """The chance that a reply with these features is a good one."""
         total = self.bias + sum(
             self.weights.get(name, 0) * (x - self.means.get(name, 0)) for name, x in features.items()
@@ -46,7 +48,7 @@ class Evidence(NamedTuple):
     """log p(reply | message)"""
     backward: float
     """log p(message | reply)"""
-    features: dict[str, float]
+    features: Features
 
 
 def mutual_information(
@@ -69,25 +71,28 @@ def mutual_information(
 
 
 class Examiner:
-    """Measures the features of proposals."""
+    """Measures the features of proposals that need no generator, and so cost little."""
 
-    def __init__(self, reader: Reader, exemplars: Exemplars, generator: Generator) -> None:
-        self.reader, self.exemplars, self.generator, self.language = reader, exemplars, generator, reader.language
+    def __init__(self, reader: Reader, exemplars: Exemplars) -> None:
+        self.reader, self.exemplars, self.language = reader, exemplars, reader.language
 
     @torch.inference_mode()
-    def examine(self, proposals: Sequence[Proposal], messages: Sequence[Passage]) -> list[Evidence]:
-        """The evidence on each proposal, given the whole message that it answers."""
-        if not proposals:
-            return []
-        parts, replies = [one.part.terms for one in proposals], [one.lemmas for one in proposals]
-        evidence = mutual_information(self.generator, list(zip(parts, replies, strict=True)))
-        topical = (self.exemplars.meaning(parts) * self.exemplars.meaning(replies)).sum(1).tolist()
-        for proposal, message, (_, _, features), on_topic in zip(proposals, messages, evidence, topical, strict=True):
-            features["on_topic"] = on_topic
-            features |= self._reply_features(proposal, message) | self._match_features(proposal, message)
-        return evidence
+    def examine(self, proposals: Sequence[Sequence[Proposal]], messages: Sequence[Passage]) -> list[list[Features]]:
+        """The features of each message's proposals."""
+        flat, meaning = [one for own in proposals for one in own], self.exemplars.meaning
+        cosines = (
+            (meaning([one.part.terms for one in flat]) * meaning([one.lemmas for one in flat])).sum(1) if flat else None
+        )
+        topical = iter([] if cosines is None else cosines.tolist())
+        return [
+            [
+                {"on_topic": next(topical)} | self._reply_features(one, message) | self._match_features(one, message)
+                for one in own
+            ]
+            for own, message in zip(proposals, messages, strict=True)
+        ]
 
-    def _reply_features(self, proposal: Proposal, message: Passage) -> dict[str, float]:
+    def _reply_features(self, proposal: Proposal, message: Passage) -> Features:
         words, said = set(filter(is_word, proposal.lemmas)), set(message.terms)
         return {
             "edited": proposal.origin == "edited",
@@ -96,11 +101,10 @@ class Examiner:
             "brings_in_word": self._rarest(words - said),
             "disclaims": self.language.disclaims(proposal.lemmas) and message.asks,
             "share_of_message": self._mass(proposal.part.terms) / max(self._mass(message.terms), 1e-6),
-            "skips_question": message.asks and not proposal.part.asks,
             "message_asks": message.asks,
         }
 
-    def _match_features(self, proposal: Proposal, message: Passage) -> dict[str, float]:
+    def _match_features(self, proposal: Proposal, message: Passage) -> Features:
         if (match := proposal.match) is None:
             return {}
         language, exchange = self.language, match.exchange

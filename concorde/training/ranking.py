@@ -67,7 +67,9 @@ def _labelled_candidates(
     rows, worth, messages = [], [], list(labels)
     for start in range(0, len(messages), MESSAGES_AT_ONCE):
         chunk = messages[start : start + MESSAGES_AT_ONCE]
-        for message, ranked in zip(chunk, chatbot.rank(list(map(chatbot.reader.read, chunk)), system), strict=True):
+        for message, ranked in zip(
+            chunk, chatbot.rank(list(map(chatbot.reader.read, chunk)), system, exhaustive=True), strict=True
+        ):
             for one, text in zip(ranked, chatbot.wording.texts([one.proposal for one in ranked]), strict=True):
                 if text in labels[message]:
                     rows.append(one.evidence.features)

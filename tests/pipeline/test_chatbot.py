@@ -114,9 +114,8 @@ def propose_edits(chatbot, monkeypatch, stored, reply, message):
     monkeypatch.setattr(
         chatbot.exemplars, "nearest", lambda queries, count: [[Match(exchange, 0.5, 0.5)]] * len(queries)
     )
-    (proposals,) = Proposer(chatbot.reader, chatbot.exemplars, chatbot.generator).with_exemplars(
-        [[chatbot.reader.read(message)]]
-    )
+    proposer, passage = Proposer(chatbot.reader, chatbot.exemplars, chatbot.generator), chatbot.reader.read(message)
+    (proposals,) = proposer.inventions([passage], proposer.copies([[passage]]))
     return chatbot.wording.texts([proposal for proposal in proposals if proposal.origin == "edited"])
 
 

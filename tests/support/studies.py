@@ -1,6 +1,5 @@
 """Small studies, and a server to take part in them."""
 
-import html
 import os
 import re
 import subprocess
@@ -33,7 +32,7 @@ def invite(database, who=None, study="trial"):
 def read_page(text):
     """The ballot's key, and the side on which the good answer stands. None if the page has no ballot."""
     if key := re.search(r'name="ballot" value="(\w+)"', text):
-        left = html.unescape(text).partition('value="left"')[0]
+        left = text.partition("<h2>B</h2>")[0]
         return key[1], "left" if "хороший ответ" in left else "right"
     return None
 
