@@ -10,7 +10,9 @@ import regex
 from concorde.normalizer.base import Form, Normalizer, Paradigm
 from concorde.normalizer.tokens import fold, is_word
 
-Parse = Any  # pymorphy3 has no type information
+# pymorphy3 has no type information.
+Parse = Any
+Tag = Any
 
 CACHE_SIZE = 200_000
 LONGEST_WORD = 40
@@ -157,25 +159,37 @@ class RussianNormalizer(Normalizer):
         known = self._morph.word_is_known(word)
         name = self._is_name(word)
         if ("Abbr" in parses[0].tag and (name or lemma.isupper())) or (lemma.isupper() and not known):
-            return _collect([(lemma.upper(), parse.tag) for parse in parses], parses, [])
+            return _collect([(lemma.upper(), parse.tag) for parse in parses], [p.tag for p in _likely(parses)], [])
         heads = _heads(lemma, parses)
-        extra = [] if known else ["unknown"]
-        if not known:  # загуглить goes by its ending; it is not a prefix on лить
-            heads = [parse for parse in heads if parse.tag.POS != "INFN" or not _has_unknown_prefix(parse)] or heads
-        if word in _COUNTS or any(parse.tag.POS == "NUMR" for parse in heads):
-            extra.append(_COUNTS.get(word, "many"))
-        own = [(parse.word if known else lemma.lower(), parse.tag) for parse in heads or parses]
+        if not known:
+            return self._guess_paradigm(lemma, heads, parses)
+        count = [_COUNTS.get(word, "many")] if word in _COUNTS or any(p.tag.POS == "NUMR" for p in heads) else []
+        own = list(heads or parses)
         if word == "все":  # the dictionary files всё as a particle, apart from все
-            own += [(parse.word, parse.tag) for parse in parses if parse.normal_form == "весь"]
-        others = [(form.word, form.tag) for form in _inflections(lemma, heads)]
-        if not known and not any(parse.tag.POS == "NOUN" and "Fixd" not in parse.tag for parse in heads):
-            guess = [] if any(parse.tag.POS in ("INFN", "ADJF") for parse in heads) else self._decline_by_analogy(word)
-            others += guess
-        if not known:  # a guessed ё is wrong more often than right
-            others = [(text if "ё" in lemma else fold(text), tag) for text, tag in others]
-        return _collect([(_recase(text, lemma, name=name), tag) for text, tag in own + others], heads or parses, extra)
+            own += [parse for parse in parses if parse.normal_form == "весь"]
+        forms = [(_recase(form.word, lemma, name=name), form.tag) for form in (*own, *_inflections(lemma, heads))]
+        return _collect(forms, [parse.tag for parse in _likely(heads or parses)], count)
 
-    def _decline_by_analogy(self, word: str) -> list[tuple[str, Any]]:
+    def _guess_paradigm(self, lemma: str, heads: list[Parse], parses: Sequence[Parse]) -> Paradigm:
+        """The forms of a word that the dictionary lacks. A name may not decline; a new common noun does."""
+        word = fold(lemma)
+        # загуглить goes by its ending; it is not a prefix on лить.
+        heads = [parse for parse in heads if parse.tag.POS != "INFN" or not _has_unknown_prefix(parse)] or heads
+        analogy = [] if any(parse.tag.POS in ("INFN", "ADJF") for parse in heads) else self._decline_by_analogy(word)
+        if analogy and lemma.islower():
+            heads = list(filter(_declines_regularly, heads))
+            readings = [parse.tag for parse in _likely(heads)] if heads else [analogy[0][1]]
+        else:
+            readings = [parse.tag for parse in _likely(heads or parses)]
+        forms = [(word, tag) for tag in readings] + [(form.word, form.tag) for form in _inflections(lemma, heads)]
+        if not any(parse.tag.POS == "NOUN" and "Fixd" not in parse.tag for parse in heads):
+            forms += analogy
+        # A guessed ё is wrong more often than right, so only the lemma's own stays.
+        stem = lemma.lower()[: lemma.lower().rfind("ё") + 1]
+        spelled = [(regex.sub(f"^{fold(stem)}", stem, fold(text)) if stem else fold(text), tag) for text, tag in forms]
+        return _collect([(_recase(text, lemma, name=False), tag) for text, tag in spelled], readings, ["unknown"])
+
+    def _decline_by_analogy(self, word: str) -> list[tuple[str, Tag]]:
         for ending, model, cut in _MODEL_NOUNS:
             if regex.search(ending + "$", word) and len(word) > 2:
                 stem = len(model) - cut
@@ -203,6 +217,16 @@ def _is_russian(token: str) -> bool:
 
 def _is_proper(parse: Parse) -> bool:
     return not _PROPER.isdisjoint(parse.tag.grammemes)
+
+
+def _likely(parses: Sequence[Parse]) -> list[Parse]:
+    return [parse for parse in parses if parse.score >= parses[0].score / 10]
+
+
+def _declines_regularly(parse: Parse) -> bool:
+    """Whether a guess is a singular noun none of whose plural forms is spelled like it."""
+    plurals = {form.word for form in parse.lexeme if "plur" in form.tag}
+    return {"NOUN", "sing"} in parse.tag and bool(plurals) and parse.word not in plurals
 
 
 def _has_unknown_prefix(parse: Parse) -> bool:
@@ -259,16 +283,15 @@ def _inflections(lemma: str, heads: Sequence[Parse]) -> Iterable[Parse]:
 
 
 @cache
-def _inflection_tag(tag: Any) -> str:
+def _inflection_tag(tag: Tag) -> str:
     return ",".join(sorted(tag.grammemes - _NOT_INFLECTION))
 
 
-def _collect(forms: Iterable[tuple[str, Any]], readings: Sequence[Parse], extra: Sequence[str]) -> Paradigm:
+def _collect(forms: Iterable[tuple[str, Tag]], readings: Iterable[Tag], extra: Sequence[str]) -> Paradigm:
     tags: dict[str, dict[str, None]] = {}
     for text, tag in forms:
         tags.setdefault(text, {})[_inflection_tag(tag)] = None
-    likely = [parse for parse in readings if parse.score >= readings[0].score / 10]
-    traits = frozenset(str(grammeme) for parse in likely for grammeme in parse.tag.grammemes).union(extra)
+    traits = frozenset(str(grammeme) for tag in readings for grammeme in tag.grammemes).union(extra)
     return Paradigm(tuple(Form(text, tuple(found)) for text, found in tags.items()), traits)
 
 

@@ -9,6 +9,8 @@ from concorde.pipeline.candidates import Proposal
 from concorde.pipeline.ranking import Evidence
 from concorde.pipeline.reading import Passage, Reader
 
+LONGEST_COMPARED = 500
+"""Earlier replies are cached, and through the API they can be any text at all."""
 SECOND_BEST_MARGIN = 0.2
 """How much confidence the bot gives up so as not to repeat itself."""
 
@@ -43,7 +45,7 @@ class Chooser:
         """The best proposal that scores at least `floor` and hasn't been `said` already, or else a stock reply."""
         if not ranked or ranked[0].score < floor:
             return "unknown" if message.asks else "unclear"
-        earlier, best = [self.reader.read_stored(reply).folded for reply in said], ranked[0]
+        earlier, best = [self.reader.read_stored(reply[:LONGEST_COMPARED]).folded for reply in said], ranked[0]
         for proposal, _, score in ranked:
             if proposal.lemmas not in earlier and score >= max(floor, best.score - SECOND_BEST_MARGIN):
                 return proposal

@@ -1,6 +1,7 @@
 """Lemmas to SentencePiece ids. Frequent lemmas are whole pieces and the rest fall back to bytes, so none is unknown."""
 
 import io
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Literal, Self
@@ -13,6 +14,7 @@ FIRST_ORDINARY = 9
 # Control symbols have ids but no spelling, so nothing that a user types can turn into one.
 _CONTROLS = ["<forward>", "<backward>", "<background>", "<exemplar-message>", "<exemplar-reply>"]
 _BYTES = 256
+WHOLE_SHARE = 0.8
 
 Lemmas = Sequence[str]
 
@@ -32,11 +34,16 @@ class Pieces:
     ) -> Self:
         """Learn at most `size` pieces, or as many as the letters need if that is more."""
         texts, model = [" ".join(lemmas) for lemmas in lines], io.BytesIO()
+        # Left to itself, SentencePiece cuts one frequent lemma in ten, so the commonest are reserved whole.
+        # The shortest words are not: they become whole anyway, and would force a cut in every word that they begin.
+        counts = Counter(lemma for text in texts for lemma in text.split() if len(lemma) > 2 or not lemma.isalpha())
+        commonest = counts.most_common(int(WHOLE_SHARE * size)) if units == "unigram" else []
+        whole = [f"▁{lemma}" for lemma, count in commonest if count > 2]
         sentencepiece.SentencePieceTrainer.train(
             sentence_iterator=iter(texts),
             model_writer=model,
             model_type=units,
-            vocab_size=max(size, FIRST_ORDINARY + _BYTES + len(set().union(*texts)) + 1),
+            vocab_size=max(size, FIRST_ORDINARY + _BYTES + len(whole) + len(set().union(*texts)) + 1),
             hard_vocab_limit=False,
             byte_fallback=True,
             normalization_rule_name="identity",
@@ -47,6 +54,7 @@ class Pieces:
             bos_id=START,
             eos_id=END,
             control_symbols=_CONTROLS,
+            user_defined_symbols=whole,
             num_threads=1,
             minloglevel=2,
         )
