@@ -51,6 +51,10 @@ class Normalizer(ABC):
     def can_capitalize(self, token: str) -> bool:
         """Whether a token takes a capital at the start of a sentence; links and foreign words don't."""
 
+    def read_lemmas(self, line: str) -> list[str]:
+        """A line of lemmas, which another tool may have made, as ours."""
+        return self.tokenize(line)
+
     def smooth(self, word: str, following: str) -> str:
         """The variant of a chosen form that the sound of the next word calls for."""
         return word

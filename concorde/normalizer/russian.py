@@ -73,6 +73,20 @@ class RussianNormalizer(Normalizer):
     def can_capitalize(self, token: str) -> bool:
         return _RUSSIAN.match(token) is not None and "@" not in token and "." not in token
 
+    def read_lemmas(self, line: str) -> list[str]:
+        """pymorphy makes every surname and patronymic masculine; after a woman's name, it is hers."""
+        lemmas = self.tokenize(line)
+        for i in range(1, len(lemmas)):
+            before = self.grammemes(lemmas[i - 1])
+            if "femn" in before and before & {"Name", "Patr"} and _is_russian(lemmas[i]):
+                families = [
+                    parse for parse in self._parse(fold(lemmas[i])) if _family(parse) == "masc" and "nomn" in parse.tag
+                ]
+                hers = (form.word for parse in families for form in parse.lexeme if _family(form) == "femn")
+                if families and (lemmas[i][0].isupper() or self._is_name(fold(lemmas[i]))):
+                    lemmas[i] = _recase(next(hers, lemmas[i].lower()), lemmas[i], name=True)
+        return lemmas
+
     def smooth(self, word: str, following: str) -> str:
         variant, onset = _LONGER_PREPOSITIONS.get(word, (word, None))
         return variant if onset and onset.match(following.lower()) else word
@@ -115,7 +129,7 @@ class RussianNormalizer(Normalizer):
         word = fold(token)
         parses = self._parse(word)
         known = self._morph.word_is_known(word)
-        if "Abbr" in parses[0].tag and len(word) > 2 and self._is_name(word):
+        if self._is_place_in_capitals(word):
             return token.upper(), None
         if token.isupper() and ("Abbr" in parses[0].tag or not known) and 1 < len(token) <= SHORT_UNKNOWN + 1:
             return token, None
@@ -151,14 +165,18 @@ class RussianNormalizer(Normalizer):
         """Whether the dictionary knows a word as nothing but a name, so that it needs a capital however it is typed."""
         return self._morph.word_is_known(word) and all(map(_is_proper, self._parse(word)))
 
+    def _is_place_in_capitals(self, word: str) -> bool:
+        """True of сша. Other abbreviations are too often chat shorthand: спс is rarely a political party."""
+        return len(word) > 2 and {"Abbr", "Geox"} in self._parse(word)[0].tag and self._is_name(word)
+
     def paradigm(self, lemma: str) -> Paradigm:
         if not _is_russian(lemma):
             return _unchanging(lemma)
         word = fold(lemma)
         parses = self._parse(word)
         known = self._morph.word_is_known(word)
-        name = self._is_name(word)
-        if ("Abbr" in parses[0].tag and (name or lemma.isupper())) or (lemma.isupper() and not known):
+        name = self._is_name(word) and "Abbr" not in parses[0].tag
+        if (lemma.isupper() and ("Abbr" in parses[0].tag or not known)) or self._is_place_in_capitals(word):
             return _collect([(lemma.upper(), parse.tag) for parse in parses], [p.tag for p in _likely(parses)], [])
         heads = _heads(lemma, parses)
         if not known:
@@ -175,13 +193,20 @@ class RussianNormalizer(Normalizer):
         word = fold(lemma)
         # загуглить goes by its ending; it is not a prefix on лить.
         heads = [parse for parse in heads if parse.tag.POS != "INFN" or not _has_unknown_prefix(parse)] or heads
+        if "-" in word and word.endswith(("ий", "ый", "ая", "ое")):  # both halves of Переславль-Залесский decline
+            heads = heads[:1]
         analogy = [] if any(parse.tag.POS in ("INFN", "ADJF") for parse in heads) else self._decline_by_analogy(word)
         if analogy and lemma.islower():
             heads = list(filter(_declines_regularly, heads))
             readings = [parse.tag for parse in _likely(heads)] if heads else [analogy[0][1]]
         else:
             readings = [parse.tag for parse in _likely(heads or parses)]
-        forms = [(word, tag) for tag in readings] + [(form.word, form.tag) for form in _inflections(lemma, heads)]
+        forms = [(word, tag) for tag in readings] + [
+            (form.word, form.tag)
+            for head in heads
+            for form in _inflections(lemma, [head])
+            if "-" not in word or form.tag.POS != "NOUN" or form.tag.gender == head.tag.gender
+        ]
         if not any(parse.tag.POS == "NOUN" and "Fixd" not in parse.tag for parse in heads):
             forms += analogy
         # A guessed ё is wrong more often than right, so only the lemma's own stays.

@@ -101,6 +101,8 @@ class Examiner:
             "brings_in_word": self._rarest(words - said),
             "disclaims": self.language.disclaims(proposal.lemmas) and message.asks,
             "share_of_message": self._mass(proposal.part.terms) / max(self._mass(message.terms), 1e-6),
+            # `Я бегаю, а ты?` is not to be asked `А ты бегаешь?`
+            "asks_what_was_told": message.asks and self.language.speaker in said and QUESTION in proposal.lemmas[-1],
             "message_asks": message.asks,
         }
 
@@ -129,6 +131,7 @@ class Examiner:
             "other_mood": (QUESTION in ours) != (QUESTION in theirs),
             "other_person": (language.listener in ours) != (language.listener in theirs),
             "other_question": ours & language.question_words != theirs & language.question_words,
+            "other_tense": bool(stored.genders) != bool(proposal.part.genders),  # the past is what shows gender
             "other_polarity": language.negations.isdisjoint(ours) != language.negations.isdisjoint(theirs),
             "other_address": reply.address not in (None, message.address)
             and language.polite_listener in (message.address, stored.address),

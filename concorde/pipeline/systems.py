@@ -8,8 +8,8 @@ from concorde.pipeline.generator.writer import Generator
 from concorde.pipeline.ranking import Evidence, Examiner, Features, RankingSettings, mutual_information
 from concorde.pipeline.reading import Passage, Reader
 
-SHORTLIST = 6
-"""How many copies go on to the MMI scores, which cost far more than everything else together."""
+FEWEST_SCORED, MOST_SCORED, WITHIN_REACH = 3, 6, 0.15
+"""The MMI scores cost more than everything else together, so only the copies within reach of the best get them."""
 SURE = 0.8
 """With a copy this good in hand, the generator isn't asked to write."""
 
@@ -30,7 +30,7 @@ class LemmaSystems:
         found = self._with_features(copies, messages)
         unsure = list(range(len(messages)))
         if ranking:
-            found = [sorted(own, key=lambda one: -round(ranking.confidence(one[1]), 4))[:SHORTLIST] for own in found]
+            found = [_shortlist(own, ranking) for own in found]
             unsure = [i for i, own in enumerate(found) if not own or ranking.confidence(own[0][1]) < SURE]
         asked = [messages[i] for i in unsure]
         inventions = self.proposer.inventions(asked, [copies[i] for i in unsure])
@@ -45,7 +45,7 @@ class LemmaSystems:
     def retrieval(self, messages: Sequence[Passage]) -> Examined:
         """The replies of the exemplars nearest to the whole message."""
         copies = self.proposer.copies([[message] for message in messages])
-        return self._with_scores([[(one, {}) for one in own[:SHORTLIST]] for own in copies])
+        return self._with_scores([[(one, {}) for one in own[:FEWEST_SCORED]] for own in copies])
 
     def _with_features(
         self, proposals: list[list[Proposal]], messages: Sequence[Passage]
@@ -64,3 +64,10 @@ class LemmaSystems:
             ]
             for own in found
         ]
+
+
+def _shortlist(found: Sequence[tuple[Proposal, Features]], ranking: RankingSettings) -> list[tuple[Proposal, Features]]:
+    scores = [round(ranking.confidence(features), 4) for _, features in found]
+    order = sorted(range(len(found)), key=lambda i: -scores[i])
+    close = sum(score >= max(scores) - WITHIN_REACH for score in scores)
+    return [found[i] for i in order[: min(max(close, FEWEST_SCORED), MOST_SCORED)]]

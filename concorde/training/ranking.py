@@ -21,6 +21,8 @@ log = logging.getLogger(__name__)
 
 WORTH = {0: 0.0, 1: 0.8, 2: 1.0}
 """What a label counts for: not sensible, sensible but generic, sensible and specific."""
+OTHER_ADDRESS = 0.7
+"""Answering вы with ты is sensible, so the labels don't count it as a fault; a user does."""
 FEWEST_LABELS = 100
 PENALTY = 2.0
 
@@ -73,7 +75,7 @@ def _labelled_candidates(
             for one, text in zip(ranked, chatbot.wording.texts([one.proposal for one in ranked]), strict=True):
                 if text in labels[message]:
                     rows.append(one.evidence.features)
-                    worth.append(WORTH[labels[message][text]])
+                    worth.append(WORTH[labels[message][text]] * (OTHER_ADDRESS if rows[-1].get("other_address") else 1))
     log.info("%d of the %s system's candidates have a label.", len(rows), system)
     return rows, worth
 

@@ -78,7 +78,7 @@ class RussianDrills:
             [drill for sentence in sentences if len(sentence) <= 16 for drill in self._counts(sentence)],
             list(self._bare_answers(phrases)),
             list(self._adjective_answers(phrases)),
-            [drill for sentence in self.chance.sample(short, len(short) // 10) for drill in self._new_word(sentence)],
+            [drill for sentence in self.chance.sample(short, len(short) // 20) for drill in self._new_word(sentence)],
             list(self._echoes(short)),
         ]
         return [drill for kind in kinds for drill in self.chance.sample(kind, min(most, len(kind)))]

@@ -52,7 +52,7 @@ class Inflector:
 
     def agree_batch(self, lines: Sequence[str], questions: Sequence[str] | None = None) -> list[str]:
         """Many lines at once, each with its question or an empty string."""
-        slots = [[self.vocabulary.free(lemma) for lemma in self.normalizer.tokenize(line)] for line in lines]
+        slots = [[self.vocabulary.free(lemma) for lemma in self.normalizer.read_lemmas(line)] for line in lines]
         return [self.normalizer.detokenize(words) for words in self.fill(slots, questions)]
 
     @torch.inference_mode()

@@ -39,11 +39,12 @@ class Pieces:
         counts = Counter(lemma for text in texts for lemma in text.split() if len(lemma) > 2 or not lemma.isalpha())
         commonest = counts.most_common(int(WHOLE_SHARE * size)) if units == "unigram" else []
         whole = [f"▁{lemma}" for lemma, count in commonest if count > 2]
+        letters = sorted(set().union(*texts))
         sentencepiece.SentencePieceTrainer.train(
-            sentence_iterator=iter(texts),
+            sentence_iterator=iter([*texts, " ".join(letters)]),  # it fails if reserved words are all there is
             model_writer=model,
             model_type=units,
-            vocab_size=max(size, FIRST_ORDINARY + _BYTES + len(whole) + len(set().union(*texts)) + 1),
+            vocab_size=max(size, FIRST_ORDINARY + _BYTES + len(whole) + len(letters) + 1),
             hard_vocab_limit=False,
             byte_fallback=True,
             normalization_rule_name="identity",
