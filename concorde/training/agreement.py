@@ -36,7 +36,7 @@ SUFFIXES = 1500
 DRILL_SHARE = 0.05
 """Each kind of drill makes up at most this share of the sentences."""
 # The chances of each way to vary an example.
-WITH_QUESTION, NO_PUNCTUATION, NO_FINAL_MARK, PLAIN_LEMMAS, SOME_GIVEN = 0.8, 0.12, 0.08, 0.5, 0.08
+WITH_QUESTION, NO_PUNCTUATION, NO_FINAL_MARK, PLAIN_LEMMAS, SOME_GIVEN = 0.8, 0.12, 0.08, 0.5, 0.2
 
 
 class Example(NamedTuple):
@@ -163,7 +163,9 @@ def _vary(example: Example, chance: random.Random) -> Example:
         question = ()
     given = 0
     if chance.random() < SOME_GIVEN:
-        given = chance.getrandbits(len(tokens)) | chance.getrandbits(len(tokens))
+        # As in a template: a run of words is open, with a few more here and there, and the rest is fixed.
+        run = (1 << chance.randint(1, 3)) - 1 << chance.randrange(len(tokens))
+        given = (chance.getrandbits(len(tokens)) | chance.getrandbits(len(tokens))) & ~run
     return Example(question, tokens, chance.random() < PLAIN_LEMMAS, given)
 
 

@@ -49,6 +49,8 @@ _ADVERBS = {
     ("с", "gent"): "откуда",
 }
 _ENDINGS = {"one": [1], "few": [2, 3, 4], "many": [0, 5, 6, 7, 8, 9]}
+_COUNTED_IRREGULARLY = ("год", "человек", "раз", "ребёнок", "время")
+_GENDERS = {"masc", "femn", "neut"}
 _CONSONANTS = "бвгджзклмнпрстфхцчшщ"
 _NONSENSE = ("б", "жм", "хл", "зв", "фр", "шн")
 
@@ -59,7 +61,8 @@ class Phrase(NamedTuple):
     preposition: Tokens
     words: Tokens
     case: str
-    rest: Tokens
+    before: Tokens
+    after: Tokens
 
 
 class RussianDrills:
@@ -80,6 +83,8 @@ class RussianDrills:
             list(self._adjective_answers(phrases)),
             [drill for sentence in self.chance.sample(short, len(short) // 20) for drill in self._new_word(sentence)],
             list(self._echoes(short)),
+            list(self._counted_phrases(self.chance.sample(phrases, len(phrases) // 4))),
+            list(self._people(phrases, sentences)),
         ]
         return [drill for kind in kinds for drill in self.chance.sample(kind, min(most, len(kind)))]
 
@@ -126,6 +131,69 @@ class RussianDrills:
         )
         return str(10 * (tens + (tens % 10 == 1)) + self.chance.choice(_ENDINGS[count]))
 
+    def _counted_phrases(self, phrases: Sequence[Phrase]) -> Iterator[Drill]:
+        """`Он пишет синей ручкой.` gives `Он пишет 3 синими ручками.`, and `15 синих ручек` alone."""
+        usable = [phrase for phrase in phrases if len(phrase.words) <= 2 and phrase.words[-1].islower()]
+        adjectives = [p.words[0].lower() for p in usable if len(p.words) == 2 and not self._is(p.words[0], "Apro")]
+        for preposition, words, case, before, after in usable if adjectives else ():
+            adjective, noun = self.chance.choice(adjectives), words[-1]
+            preposition = tuple(map(self.normalizer.lookup, preposition))
+            frames = [(case, (*before, *preposition), (*after, "."))] if case != "nomn" else []
+            frames.append((case, preposition, ()) if preposition else ("nomn", (), ()))
+            if self.chance.random() < 0.3:
+                owner = self.chance.choice(["меня", "тебя", "него", "неё", "нас", "вас", "них"])
+                frames.append(("nomn", self.chance.choice([("у", owner), ("здесь",), ("у", owner, "есть")]), after))
+            for frame_case, left, right in frames:
+                if counted := self._count(adjective, noun, frame_case):
+                    yield (), (*left, *(counted if self.chance.random() < 0.8 else counted[::2]), *right)
+
+    def _count(self, adjective: str, noun: str, case: str) -> Tokens | None:
+        """A number, with an adjective and a noun in the forms that it calls for in a case."""
+        count = self.chance.choice(list(_ENDINGS))
+        digits, kind = self._digits(count), self._readings(noun)[0] & {*_GENDERS, "anim", "inan"}
+        if self.normalizer.lookup(noun) in _COUNTED_IRREGULARLY or len(kind) != 2:
+            return None
+        if count == "one":
+            wanted = [{case, "sing"} | kind, {case, "sing"}]
+        elif case not in ("nomn", "accs"):
+            wanted = [{case, "plur"}] * 2
+        elif count == "many" or (case == "accs" and "anim" in kind and len(digits) == 1):
+            wanted = [{"gent", "plur"}] * 2
+        else:
+            wanted = [{"nomn" if "femn" in kind else "gent", "plur"}, {"gent", "sing"}]
+        first, second = self._inflect(adjective, "ADJF", wanted[0]), self._inflect(noun, "NOUN", wanted[1])
+        return (digits, first, second) if first and second else None
+
+    def _inflect(self, token: str, part_of_speech: str, wanted: set[str]) -> str | None:
+        """The plain form of a word with these grammemes. Animacy counts only where the form shows it."""
+        lemma = self.normalizer.lookup(token) if token.islower() else token
+        for form in self._paradigm(lemma).forms:
+            for tag in (set(tag.split(",")) for tag in form.tags):
+                needed = wanted if tag & {"anim", "inan"} else wanted - {"anim", "inan"}
+                if part_of_speech in tag and needed <= tag and tag.isdisjoint({"Supr", "Infr", "Arch"}):
+                    return form.text
+        return None
+
+    def _people(self, phrases: Sequence[Phrase], sentences: Sequence[Tokens]) -> Iterator[Drill]:
+        """`Я позвонил врачу.` gives `Я позвонил Анне Петровой.`: a name's parts share one case."""
+        names: dict[tuple[str, str], list[str]] = {}
+        for token in sorted({token for sentence in sentences for token in sentence[1:] if token.istitle()}):
+            lemma = self.normalizer.lemmatize_sentence(["и", token])[1]
+            traits = self._paradigm(lemma).traits
+            parts, genders = traits & {"Name", "Surn", "Patr"}, traits & _GENDERS
+            if len(parts) == len(genders) == 1 and "Geox" not in traits:
+                names.setdefault((min(parts), min(genders)), []).append(lemma)
+        for preposition, words, case, before, after in phrases:
+            if case == "nomn" or not self._is(words[-1], "anim"):  # a subject would need its verb changed too
+                continue
+            gender = self.chance.choice(["masc", "femn"])
+            parts = self.chance.choice([["Name"], ["Name", "Surn"], ["Name", "Patr"], ["Surn", "Name", "Patr"]])
+            lemmas = [self.chance.choice(names.get((part, gender), [""])) for part in parts]
+            forms = [self._inflect(lemma, "NOUN", {case, "sing", gender}) or "" for lemma in lemmas if lemma]
+            if len(forms) == len(parts) and all(forms):
+                fitted = (self.normalizer.smooth(self.normalizer.lookup(word), forms[0]) for word in preposition)
+                yield (), (*before, *fitted, *forms, *after, ".")
+
     def _cases(self, token: str) -> set[str]:
         return {_CASES[name] for reading in self._readings(token) for name in reading & _CASES.keys()}
 
@@ -143,7 +211,7 @@ class RussianDrills:
             preposition = (before.pop(),) if before and self._is(before[-1], "PREP") else ()
             cases = self._governed(set.intersection(*map(self._cases, words)), preposition, before)
             if len(cases) == 1:
-                yield Phrase(preposition, words, cases.pop(), (*before, *sentence[end:-1]))
+                yield Phrase(preposition, words, cases.pop(), tuple(before), sentence[end:-1])
 
     def _governed(self, cases: set[str], preposition: Tokens, before: list[str]) -> set[str]:
         """Which of a phrase's possible cases the words before it allow."""
@@ -163,7 +231,8 @@ class RussianDrills:
     def _bare_answers(self, phrases: Sequence[Phrase]) -> Iterator[Drill]:
         """`Он пишет синей ручкой.` gives the question `чем он пишет?` and the answer `синей ручкой`."""
         alike: dict[str, list[Tokens]] = {}
-        for preposition, words, case, rest in phrases:
+        for preposition, words, case, before, after in phrases:
+            rest = before + after
             asking = (*preposition, _PRONOUNS[case][not self._is(words[-1], "anim")])
             if preposition and (adverb := _ADVERBS.get((preposition[0], case))) and self.chance.random() < 0.6:
                 asking = (adverb,)
@@ -176,7 +245,8 @@ class RussianDrills:
     def _adjective_answers(self, phrases: Sequence[Phrase]) -> Iterator[Drill]:
         """The same sentence gives `какой ручкой он пишет?` and `синей`."""
         alike: dict[str, list[Tokens]] = {}
-        for preposition, words, case, rest in phrases:
+        for preposition, words, case, before, after in phrases:
+            rest = before + after
             if len(words) != 2 or self._is(words[0], "Apro"):
                 continue
             tags = {tag for tag in self._readings(words[0]) if case in tag}
