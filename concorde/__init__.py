@@ -7,6 +7,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from concorde.bot.batch.job import TableOptions as TableOptions
+    from concorde.bot.batch.job import answer_table as answer_table
     from concorde.normalizer import ConcordeError as ConcordeError
     from concorde.normalizer import Normalizer as Normalizer
     from concorde.normalizer import get_normalizer as get_normalizer
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
     from concorde.pipeline.conversation import Conversation as Conversation
     from concorde.training.api import evaluate as evaluate
     from concorde.training.api import train as train
+    from concorde.training.corpus.base import ReadOptions as ReadOptions
 
 _HOMES = {
     "Answer": "pipeline.answers",
@@ -27,7 +30,10 @@ _HOMES = {
     "Conversation": "pipeline.conversation",
     "Inflector": "pipeline.agreement.inflector",
     "Normalizer": "normalizer",
+    "ReadOptions": "training.corpus.base",
+    "TableOptions": "bot.batch.job",
     "Turn": "pipeline.answers",
+    "answer_table": "bot.batch.job",
     "evaluate": "training.api",
     "get_normalizer": "normalizer",
     "train": "training.api",

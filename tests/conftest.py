@@ -26,6 +26,7 @@ def isolated(monkeypatch, tmp_path):
     for name in ("TELEGRAM_BOT_TOKEN", "TELEGRAM_WEBHOOK_SECRET", "CONCORDE_ALLOW", "CONCORDE_API_KEY"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("CONCORDE_DB", f"sqlite:///{tmp_path / 'default.db'}")
+    monkeypatch.setenv("CONCORDE_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
 

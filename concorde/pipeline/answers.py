@@ -40,8 +40,12 @@ class Answer:
     candidates: tuple[Candidate, ...]
     """Best first."""
     reply: str
-    origin: Origin | Literal["stock"]
-    """`stock` is one of the bot's own texts, such as that it didn't understand."""
+    origin: Origin | Literal["faq", "stock"]
+    """`faq` is an owner's answer. `stock` is one of the bot's own texts, such as that it didn't understand."""
+    confidence: float
+    """The reply's score; for a stock reply, that of the best candidate, which wasn't enough."""
+    alternatives: tuple[str, ...] = ()
+    """The next best replies, if `n_best` asks for any."""
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values, ready for JSON."""

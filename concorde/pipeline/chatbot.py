@@ -11,10 +11,12 @@ from concorde.pipeline import character, ranking
 from concorde.pipeline.agreement.inflector import Inflector
 from concorde.pipeline.answers import SYSTEMS, Answer, Candidate, System, Turn
 from concorde.pipeline.candidates import Proposal
-from concorde.pipeline.choice import Chooser, Ranked
+from concorde.pipeline.choice import Chooser, Decision, Ranked
 from concorde.pipeline.devices import choose_device
 from concorde.pipeline.exemplars.spelling import Speller
 from concorde.pipeline.exemplars.store import Exemplars
+from concorde.pipeline.faq import store as faq
+from concorde.pipeline.faq.desk import Desk
 from concorde.pipeline.folder import ModelFolder
 from concorde.pipeline.generator import writer
 from concorde.pipeline.ranking import Evidence, RankingSettings
@@ -25,6 +27,8 @@ from concorde.pipeline.wording import Wording
 MESSAGES_AT_ONCE = 64
 REMEMBERED_TURNS = 20
 """A reply given within this many turns isn't given again while another will do."""
+SPELLING_FROM = 100_000
+"""Typos are mended against the words of this many stored messages."""
 
 
 class Chatbot:
@@ -43,11 +47,13 @@ class Chatbot:
         self.mmi_ranking = folder.settings(ranking.MMI_PART, RankingSettings)
         self.inflector = Inflector.load(folder.path, device=device)
         normalizer = self.inflector.normalizer
-        self.reader = Reader(normalizer, Speller(self.exemplars, normalizer).respell if on_lemmas else None)
+        self.reader = Reader(normalizer, self._speller().respell if on_lemmas else None)
         self.wording = Wording(self.reader, self.inflector, self.exemplars.spellings if on_lemmas else {})
         self._chooser = Chooser(self.reader, self.exemplars.index if on_lemmas else ())
         if on_lemmas:
             self._on_lemmas = LemmaSystems(self.reader, self.exemplars, self.generator)
+        self.faq = faq.Faq.load(folder, normalizer) if faq.PART in folder.parts else None
+        self._desk = self.faq and Desk(self.faq, self.reader, self.exemplars, self.generator)
 
     @classmethod
     def load(cls, model: str | Path | None = None, *, lang: str = "ru", device: str = "auto") -> Self:
@@ -80,6 +86,7 @@ class Chatbot:
         *,
         system: System | None = None,
         mmi: bool = True,
+        n_best: int = 1,
     ) -> list[Answer]:
         """Answer independent messages in batches. `histories` gives the earlier turns of each one's conversation."""
         if isinstance(messages, str):
@@ -89,7 +96,9 @@ class Chatbot:
         pending = zip(messages, histories or [()] * len(messages), strict=True)
         answers = []
         while chunk := list(islice(pending, MESSAGES_AT_ONCE)):
-            answers += self._answer_chunk(chunk, system, mmi)
+            passages = [self.reader.read(text) for text, _ in chunk]
+            said = [[turn.reply for turn in history[-REMEMBERED_TURNS:]] for _, history in chunk]
+            answers += self._word(passages, said, self._decide(passages, said, system, mmi), n_best)
         return answers
 
     def rank(
@@ -108,6 +117,10 @@ class Chatbot:
         scored = [[self._score(proposal, evidence, system, mmi) for proposal, evidence in own] for own in examined]
         return [sorted(own, key=lambda one: -round(one.score, 4)) for own in scored]
 
+    def _speller(self) -> Speller:
+        texts = (f"{one.terms} {one.message}" for one in self.exemplars.exchanges[:SPELLING_FROM])
+        return Speller(texts, self.exemplars.index, self.inflector.normalizer)
+
     def _score(self, proposal: Proposal, evidence: Evidence, system: System, mmi: bool) -> Ranked:
         if system == "retrieval" and proposal.match:
             return Ranked(proposal, evidence, max(0, proposal.match.nearness))
@@ -116,28 +129,45 @@ class Chatbot:
             proposal, evidence, (self.ranking if system == "pipeline" else self.mmi_ranking).confidence(features)
         )
 
-    def _answer_chunk(self, chunk: Sequence[tuple[str, Sequence[Turn]]], system: System, mmi: bool) -> list[Answer]:
-        messages = [self.reader.read(text) for text, _ in chunk]
+    def _decide(
+        self, messages: Sequence[Passage], said: Sequence[Sequence[str]], system: System, mmi: bool
+    ) -> list[Decision]:
+        """The FAQ comes first if there is one, then the stock replies for what no model can read, then the models."""
         screened = list(map(self._chooser.screen, messages))
-        found = iter(self.rank([one for one, stock in zip(messages, screened, strict=True) if not stock], system, mmi))
-        floor, decisions = self.ranking.threshold if system == "pipeline" else 0, []
-        for message, stock, (_, history) in zip(messages, screened, chunk, strict=True):
-            ranked, said = [] if stock else next(found), [turn.reply for turn in history[-REMEMBERED_TURNS:]]
-            choice = stock or self._chooser.choose(ranked, message, said, floor)
-            decisions.append(
-                (ranked, choice if isinstance(choice, Proposal) else self._chooser.stock_reply(choice, message, said))
-            )
-        texts = iter(self.wording.texts([choice for _, choice in decisions if isinstance(choice, Proposal)]))
-        return [
-            Answer(
-                message.text,
-                message.lemmas,
-                tuple(map(self._describe, ranked)),
-                reply=next(texts) if isinstance(choice, Proposal) else choice,
-                origin=choice.origin if isinstance(choice, Proposal) else "stock",
-            )
-            for message, (ranked, choice) in zip(messages, decisions, strict=True)
+        found = self._desk.decide(messages, screened) if self._desk and system == "pipeline" else []
+        decisions = {i: Decision([], stock) for i, stock in enumerate(screened) if stock}
+        decisions |= {i: decision for i, decision in enumerate(found) if decision}
+        left = [i for i in range(len(messages)) if i not in decisions]
+        floor = self.ranking.threshold if system == "pipeline" else 0
+        for i, ranked in zip(left, self.rank([messages[i] for i in left], system, mmi), strict=True):
+            decisions[i] = Decision(ranked, self._chooser.choose(ranked, messages[i], said[i], floor))
+        return [decisions[i] for i in range(len(messages))]
+
+    def _word(
+        self, messages: Sequence[Passage], said: Sequence[Sequence[str]], decisions: Sequence[Decision], n_best: int
+    ) -> list[Answer]:
+        wanted = [
+            [
+                *([choice] if isinstance(choice, Ranked) else []),
+                *islice((one for one in ranked if one is not choice), n_best - 1),
+            ]
+            for ranked, choice, _ in decisions
         ]
+        texts, answers = iter(self.wording.texts([one.proposal for own in wanted for one in own])), []
+        for message, earlier, (ranked, choice, from_faq), own in zip(messages, said, decisions, wanted, strict=True):
+            head, others = (
+                (message.text, message.lemmas, tuple(map(self._describe, ranked))),
+                tuple(islice(texts, len(own))),
+            )
+            if isinstance(choice, Ranked):
+                origin = choice.proposal.origin
+                answers.append(
+                    Answer(*head, others[0], "faq" if from_faq else origin, round(choice.score, 4), others[1:])
+                )
+            else:
+                reply = self._chooser.stock_reply(choice, message, earlier)
+                answers.append(Answer(*head, reply, "stock", round(ranked[0].score, 4) if ranked else 0.0, others))
+        return answers
 
     def _describe(self, ranked: Ranked) -> Candidate:
         proposal, evidence, score = ranked

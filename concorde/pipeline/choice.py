@@ -23,6 +23,14 @@ class Ranked(NamedTuple):
     score: float
 
 
+class Decision(NamedTuple):
+    """What to say to a message: one of its ranked proposals, or the key of a stock reply."""
+
+    ranked: Sequence[Ranked]
+    choice: Ranked | str
+    from_faq: bool = False
+
+
 class Chooser:
     """Decides between proposals and stock replies. A stock reply is named by its key in the language's file."""
 
@@ -41,16 +49,16 @@ class Chooser:
             return "unclear"
         return None if readable or (len(words) == 1 and words[0].lower() in self.stored_words) else "foreign"
 
-    def choose(self, ranked: Sequence[Ranked], message: Passage, said: Sequence[str], floor: float) -> Proposal | str:
+    def choose(self, ranked: Sequence[Ranked], message: Passage, said: Sequence[str], floor: float) -> Ranked | str:
         """The best proposal that scores at least `floor` and hasn't been `said` already, or else a stock reply."""
         if not ranked or ranked[0].score < floor:
             return "unknown" if message.asks else "unclear"
         earlier, best = [self.reader.read_stored(reply[:LONGEST_COMPARED]).folded for reply in said], ranked[0]
-        for proposal, _, score in ranked:
-            if proposal.lemmas not in earlier and score >= max(floor, best.score - SECOND_BEST_MARGIN):
-                return proposal
+        for one in ranked:
+            if one.proposal.lemmas not in earlier and one.score >= max(floor, best.score - SECOND_BEST_MARGIN):
+                return one
         # A question asked again gets its answer again, once.
-        return best.proposal if message.asks and earlier.count(best.proposal.lemmas) < 2 else "repeated"
+        return best if message.asks and earlier.count(best.proposal.lemmas) < 2 else "repeated"
 
     def stock_reply(self, kind: str, message: Passage, said: Sequence[str]) -> str:
         """The wording that the conversation has gone longest without; the message decides between unused ones."""

@@ -81,6 +81,8 @@ class ModelFolder:
     def read(self, part: str, name: str) -> bytes:
         """A file's bytes, checked against the manifest."""
         expected, path = self._part(part)["files"].get(name), self.path / part / name
+        if (draft := _draft(path, str(expected))).is_file():
+            path = draft
         if not path.is_file():
             raise _damaged(path, "is missing")
         content = path.read_bytes()
@@ -96,14 +98,22 @@ class ModelFolder:
             raise _damaged(self.path / MANIFEST, f"has {part} settings that don't fit the weights") from error
 
     def write(self, part: str, settings: Any, files: Mapping[str, bytes]) -> None:
-        """Add or replace a part. `settings` is a dataclass or a plain table."""
+        """Add or replace a part. `settings` is a dataclass or a plain table.
+
+        The files wait as drafts until the manifest names them, so a kill leaves either the old part or the new one.
+        """
+        checksums = {name: _checksum(content) for name, content in files.items()}
         for name, content in files.items():
-            write_atomically(self.path / part / name, content)
+            write_atomically(_draft(self.path / part / name, checksums[name]), content)
         self.parts[part] = {
             "settings": settings if isinstance(settings, dict) else asdict(settings),
-            "files": {name: _checksum(content) for name, content in files.items()},
+            "files": checksums,
         }
         self._write_manifest()
+        for name, checksum in checksums.items():
+            _draft(self.path / part / name, checksum).replace(self.path / part / name)
+        for stale in (self.path / part).glob("*.draft*"):
+            stale.unlink()
 
     def copy_part(self, part: str, source: "ModelFolder") -> None:
         """Take a part from another folder."""
@@ -137,6 +147,10 @@ def write_atomically(path: Path, content: bytes) -> None:
     draft = path.with_name(path.name + ".part")
     draft.write_bytes(content)
     draft.replace(path)
+
+
+def _draft(path: Path, checksum: str) -> Path:
+    return path.with_name(f"{path.name}.{_checksum(checksum.encode())[:8]}.draft")
 
 
 def _checksum(content: bytes) -> str:

@@ -18,6 +18,9 @@ class Language:
     def __init__(self, lang: str) -> None:
         facts = tomllib.loads((Path(__file__).parent / "languages" / f"{lang}.toml").read_text("utf-8"))
         self.code_page: str = facts["code_page"]
+        self.list_separator: str = facts["list_separator"]
+        self.column_names: dict[str, list[str]] = facts["column_names"]
+        self.masks: dict[str, str] = facts["masks"]
         self.speaker: str = facts["speaker"]
         self.listener: str = facts["listener"]
         self.polite_listener: str = facts["polite_listener"]

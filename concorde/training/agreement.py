@@ -20,8 +20,9 @@ from concorde.pipeline.agreement.vocabulary import Inventory, Slot, Vocabulary, 
 from concorde.pipeline.folder import ModelFolder
 from concorde.pipeline.language import get_language
 from concorde.pipeline.settings import read_settings
-from concorde.training.corpora import read_dialogues
-from concorde.training.loop import repeat
+from concorde.training.corpus.base import ReadOptions
+from concorde.training.corpus.dialogues import read_texts
+from concorde.training.corpus.masking import mask
 from concorde.training.recipe import Recipe
 from concorde.training.run import Run, hold_out
 from concorde.training.russian_drills import RussianDrills, Tokens
@@ -53,11 +54,13 @@ class Example(NamedTuple):
 def train_agreement(run: Run) -> None:
     """Train Concorde and Q-Concorde on sentences and dialogues."""
     normalizer, chance = get_normalizer(run.lang), random.Random(run.recipe.schedule.seed)
-    sources = [(_read(path, normalizer), run.recipe.share(path)) for path in run.files]
+    sources = [(_read(path, normalizer, run.reading), run.recipe.share(path)) for path in run.files]
     total = sum(len(examples) for examples, _ in sources)
     if total < FEWEST_SENTENCES:
         raise ConcordeError(f"Only {total} usable sentences; give at least {FEWEST_SENTENCES}, and better 100,000.")
-    development = _read(run.dev, normalizer) if run.dev else hold_out([examples for examples, _ in sources], chance)
+    development = (
+        _read(run.dev, normalizer, run.reading) if run.dev else hold_out([examples for examples, _ in sources], chance)
+    )
     if not development:
         raise ConcordeError(f"{run.dev} has no usable sentence; give --dev a file like those you train on.")
     folder = run.open_folder()
@@ -89,8 +92,8 @@ class AgreementTask:
         self.network, self.vocabulary = inflector.network, inflector.vocabulary
         self._target = cache(self._find_target)
 
-    def epoch(self, chance: random.Random) -> list[Example]:
-        return [_vary(one, chance) for examples, share in self.sources for one in repeat(examples, share, chance)]
+    def examples(self, item: Example, chance: random.Random) -> list[Example]:
+        return [_vary(item, chance)]
 
     def development(self) -> list[Example]:
         return self._development
@@ -133,13 +136,13 @@ class AgreementTask:
         return self.vocabulary.given(token, lemma), 0, 0
 
 
-def _read(path: Path, normalizer: Normalizer) -> list[Example]:
+def _read(path: Path, normalizer: Normalizer, options: ReadOptions) -> list[Example]:
     """Each decent sentence of a file; a turn's first sentence has the turn before as its question."""
     language, examples = get_language(normalizer.lang), []
-    for turns in read_dialogues(path, normalizer.lang):
+    for turns in read_texts(path, normalizer.lang, options):
         question: Tokens = ()
         for turn in turns:
-            tokens = tuple(map(sys.intern, normalizer.tokenize(turn)))
+            tokens = tuple(map(sys.intern, normalizer.tokenize(mask(turn, normalizer.lang) if options.mask else turn)))
             if language.is_indecent(tokens):
                 question = ()
                 continue
@@ -187,7 +190,7 @@ def _take_inventory(sources: Iterable[tuple[list[Example], float]], normalizer: 
             weight, key = round(100 * share) * count, word_key(token)
             seen[key] += count
             forms[key] += weight
-            for lemma in {normalizer.lookup(token), normalizer.lemmatize_sentence([token])[0].lower()}:
+            for lemma in sorted({normalizer.lookup(token), normalizer.lemmatize_sentence([token])[0].lower()}):
                 lemmas[lemma] += weight
     keys = Counter[str]()
     for lemma, weight in lemmas.items():

@@ -1,39 +1,57 @@
 """`train` and `evaluate`, as the commands of those names call them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, Literal
 
 import torch
 
-from concorde.normalizer import ConcordeError
+from concorde.normalizer import ConcordeError, check_language
+from concorde.pipeline import cluster
 from concorde.pipeline.agreement.inflector import Inflector
 from concorde.pipeline.chatbot import Chatbot
 from concorde.pipeline.devices import choose_device
-from concorde.pipeline.folder import SHIPPED, ModelFolder
+from concorde.pipeline.folder import MANIFEST, SHIPPED, ModelFolder, write_atomically
 from concorde.training.agreement import train_agreement
 from concorde.training.chatbot import train_chatbot
+from concorde.training.corpus.base import ReadOptions
 from concorde.training.evaluation import evaluate_agreement, evaluate_chatbot
+from concorde.training.faq import add_faq, read_faq
+from concorde.training.matching import train_matching
 from concorde.training.ranking import train_ranking
 from concorde.training.recipe import Recipe
 from concorde.training.run import Run
 
-_TRAINERS = {"chatbot": train_chatbot, "agreement": train_agreement, "ranking": train_ranking}
-_ARCHITECTURES = {"chatbot": ["pipeline", "character"], "agreement": ["lexicon"], "ranking": ["linear"]}
+_TRAINERS = {
+    "chatbot": train_chatbot,
+    "agreement": train_agreement,
+    "ranking": train_ranking,
+    "matching": train_matching,
+}
+_ARCHITECTURES = {
+    "chatbot": ["pipeline", "character"],
+    "agreement": ["lexicon"],
+    "ranking": ["linear"],
+    "matching": ["linear"],
+}
 
 
 def train(
-    kind: Literal["chatbot", "agreement", "ranking"],
+    kind: Literal["chatbot", "agreement", "ranking", "matching"],
     files: Sequence[str | Path],
     out: str | Path,
     *,
+    faq: str | Path | None = None,
     lang: str = "ru",
     arch: str | None = None,
     dev: str | Path | None = None,
     minutes: float | None = None,
     start: str | Path | None = None,
     recipe: str | Path | None = None,
+    reading: ReadOptions | None = None,
     device: str = "auto",
 ) -> Path:
     """Train into the folder `out`, resuming if it holds an earlier run, and return that folder.
@@ -44,8 +62,15 @@ def train(
         raise ConcordeError(f"Can't train {kind!r}; use one of: {', '.join(_TRAINERS)}.")
     if arch is not None and arch not in _ARCHITECTURES[kind]:
         raise ConcordeError(f"There is no {kind} architecture {arch!r}; use: {', '.join(_ARCHITECTURES[kind])}.")
-    _check_files(*files, *filter(None, [dev, recipe]))
-    plan = Recipe.read(Path(recipe)) if recipe else Recipe()
+    if faq is not None and (kind != "chatbot" or arch == "character"):
+        raise ConcordeError("Only the pipeline answers from an FAQ; use --faq with `train chatbot` and no --arch.")
+    if not files and faq is None:
+        raise ConcordeError(
+            f"There is nothing to train on; give at least one FILE{', or --faq' * (kind == 'chatbot')}."
+        )
+    _check_files(*files, *filter(None, [dev, faq]))
+    check_language(lang)
+    plan = Recipe.read(recipe) if recipe else Recipe()
     if minutes is not None:
         plan = replace(plan, schedule=replace(plan.schedule, minutes=minutes))
     if not plan.schedule.minutes > 0:
@@ -55,18 +80,24 @@ def train(
         shipped = not Path(start).exists() and (SHIPPED / start).is_dir()
         base = ModelFolder.open(SHIPPED / start if shipped else start)
     torch.manual_seed(plan.schedule.seed)
-    run = Run(
-        files=tuple(map(Path, files)),
-        out=Path(out),
-        lang=base.lang if base else lang,
-        arch=arch,
-        dev=Path(dev) if dev else None,
-        start=base.path if base else None,
-        recipe=plan,
-        device=choose_device(device),
-    )
-    _TRAINERS[kind](run)
-    return run.out
+    with _own_copy(Path(out)) as folder:
+        run = Run(
+            files=tuple(map(Path, files)),
+            out=folder,
+            lang=base.lang if base else lang,
+            arch=arch,
+            dev=Path(dev) if dev else None,
+            start=base.path if base else None,
+            recipe=plan,
+            device=choose_device(device),
+            reading=reading or ReadOptions(),
+        )
+        entries = read_faq(Path(faq), run.lang, run.reading) if faq else []  # first, so that a mistake costs no time
+        if files:
+            _TRAINERS[kind](run)
+        if entries:
+            add_faq(run, entries)
+    return Path(out)
 
 
 def evaluate(
@@ -84,6 +115,24 @@ def evaluate(
     if kind == "chatbot":
         return evaluate_chatbot(Chatbot.load(model, lang=lang, device=device), Path(file))
     raise ConcordeError(f"Can't evaluate {kind!r}; use chatbot or agreement.")
+
+
+@contextmanager
+def _own_copy(out: Path) -> Iterator[Path]:
+    """The first process trains into `out`. Each other one works on a passing copy, so machines need share no disk."""
+    place, files = cluster.join(), {}
+    if place.leads and place.size > 1 and (out / MANIFEST).exists():
+        files = {path.relative_to(out): path.read_bytes() for path in out.rglob("*") if path.is_file()}
+    files = cluster.broadcast(files)
+    if place.leads:
+        files.clear()
+        yield out
+        return
+    with TemporaryDirectory() as folder:
+        while files:
+            name, content = files.popitem()
+            write_atomically(folder / name, content)
+        yield Path(folder)
 
 
 def _check_files(*paths: str | Path) -> None:

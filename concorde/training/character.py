@@ -13,8 +13,7 @@ from concorde.pipeline.generator.pieces import BACKGROUND, BACKWARD, FORWARD, Pi
 from concorde.pipeline.generator.writer import Generator
 from concorde.pipeline.reading import Reader
 from concorde.pipeline.settings import read_settings
-from concorde.training.exchanges import Pair, Source
-from concorde.training.loop import repeat
+from concorde.training.corpus.pairs import Pair, Source
 from concorde.training.run import Run
 from concorde.training.seq2seq import UNPROMPTED, Example, Seq2SeqTask
 
@@ -33,10 +32,14 @@ BACKWARD_SHARE = 0.4
 
 
 def train_character(
-    run: Run, folder: ModelFolder, sources: Sequence[Source], development: Sequence[Pair], reader: Reader
+    run: Run,
+    folder: ModelFolder,
+    sources: Sequence[Source],
+    own: Sequence[Pair],
+    development: Sequence[Pair],
+    reader: Reader,
 ) -> None:
-    """Train the character model into a folder."""
-    own = [pair for source in sources if not source.background for pair in source.pairs]
+    """Train the character model into a folder. `own` are the bot's pairs, or a sample of them."""
     if start := run.starting_folder(PART):
         generator = Generator.load(ModelFolder.open(start), torch.device("cpu"), PART)
     else:
@@ -64,13 +67,11 @@ class CharacterTask(Seq2SeqTask):
         super().__init__(model.generator, list(map(_words, development)))
         self.model, self.folder, self.sources = model, folder, sources
 
-    def epoch(self, chance: random.Random) -> list[Example]:
-        examples = []
-        for source in self.sources:
-            for message, reply in map(_words, repeat(source.pairs, source.share, chance)):
-                examples.append(self.example(BACKGROUND if source.background else FORWARD, message, reply))
-                if not source.background and chance.random() < BACKWARD_SHARE:
-                    examples.append(self.example(BACKWARD, () if chance.random() < UNPROMPTED else reply, message))
+    def examples(self, pair: Pair, chance: random.Random) -> list[Example]:
+        message, reply = _words(pair)
+        examples = [self.example(BACKGROUND if pair.background else FORWARD, message, reply)]
+        if not pair.background and chance.random() < BACKWARD_SHARE:
+            examples.append(self.example(BACKWARD, () if chance.random() < UNPROMPTED else reply, message))
         return examples
 
     def save(self) -> None:

@@ -3,15 +3,27 @@
 import logging
 import random
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 
 from concorde.normalizer import ConcordeError, get_normalizer
 from concorde.pipeline import ranking
 from concorde.pipeline.agreement import inflector
-from concorde.pipeline.exemplars.store import Exemplars
+from concorde.pipeline.exemplars import store
+from concorde.pipeline.exemplars.store import Exchange, Exemplars, save_exchanges
+from concorde.pipeline.folder import ModelFolder
 from concorde.pipeline.reading import Reader
 from concorde.training.character import train_character
-from concorde.training.exchanges import Source, name_spellings, read_pairs, split_by_reply
+from concorde.training.corpus.pairs import (
+    MOST_HELD_PAIRS,
+    Pair,
+    Source,
+    distinct_replies,
+    name_spellings,
+    sample,
+    split_by_reply,
+)
+from concorde.training.corpus.preparation import read_pairs
 from concorde.training.generator import train_generator
 from concorde.training.meaning import train_meaning
 from concorde.training.run import Run
@@ -19,41 +31,76 @@ from concorde.training.run import Run
 log = logging.getLogger(__name__)
 
 FEWEST_REPLIES = 10
+FEWEST_FROM_SCRATCH = 5000
+"""A generator that has seen fewer exchanges than this writes nonsense."""
+MOST_EXEMPLARS, IN_MEMORY = 1_000_000, 100_000
+"""Of a larger corpus, this many become exemplars, and this many teach the meaning vectors and editing."""
+OVERRULING = 0.8
+"""An inherited exchange is dropped when one of the owner's is this near to it."""
 
 
 def train_chatbot(run: Run) -> None:
     """Train on dialogues. Agreement and the ranking weights are copied in, so the folder stands alone."""
     reader, recipe = Reader(get_normalizer(run.lang)), run.recipe
-    sources = []
-    for path in run.files:
-        background = recipe.is_background(path)
-        sources.append(Source(read_pairs(path, reader, background=background), recipe.share(path), background))
-    stored = [pair for source in sources if not source.background for pair in source.pairs]
-    if (replies := len({pair.reply for pair in stored})) < FEWEST_REPLIES:
-        raise ConcordeError(
-            f"Only {replies} distinct usable replies; give at least {FEWEST_REPLIES}, and better thousands."
-        )
+    sources = [
+        Source(read_pairs(path, run.lang, run.reading, background=recipe.is_background(path)), recipe.share(path))
+        for path in run.files
+    ]
+    stored, inherited = _own(sources), run.start
+    run = _advise(run, sources)
     if run.dev is None:
         sources, development = split_by_reply(sources, random.Random(recipe.schedule.seed))
-    elif not (development := read_pairs(run.dev, reader)):
+    elif not (development := list(sample([Source(read_pairs(run.dev, run.lang, run.reading))], MOST_HELD_PAIRS))):
         raise ConcordeError(f"{run.dev} has no usable exchange; give --dev a file like those you train on.")
 
-    folder = run.open_folder()
-    for part in (inflector.PART, ranking.PART, ranking.MMI_PART):
-        if part not in folder.parts:
-            folder.copy_part(part, run.base_folder(part))
+    folder = run.open_folder(inflector.PART, ranking.PART, ranking.MMI_PART)
+    own = list(sample(_own(sources), IN_MEMORY))
     if run.arch == "character":
-        train_character(run, folder, sources, development, reader)
+        train_character(run, folder, sources, own, development, reader)
         return
-    own, others = ([p for s in sources if s.background == wanted for p in s.pairs] for wanted in (False, True))
     log.info("Training the meaning vectors.")
     started = time.monotonic()
+    others = sample([source for source in sources if source.pairs.background], 2 * IN_MEMORY)
     meaning = train_meaning(run, folder, own, development, others)
-    exemplars = Exemplars([pair.exchange for pair in stored], name_spellings(stored, reader), meaning)
-    exemplars.save(folder)
+    nearby = Exemplars([pair.exchange for pair in own], name_spellings([*own, *development], reader), meaning)
+    exchanges, spellings = [pair.exchange for pair in sample(stored, MOST_EXEMPLARS)], nearby.spellings
+    if inherited and store.PART in (base := ModelFolder.open(inherited)).parts:
+        theirs = Exemplars.load(base, run.device)
+        exchanges, spellings = exchanges + _not_overruled(theirs, [*own, *development]), theirs.spellings | spellings
+    save_exchanges(folder, exchanges, spellings)
+    del exchanges
     log.info("Training the generator.")
     minutes = recipe.schedule.minutes
     left = replace(recipe.schedule, minutes=max(minutes - (time.monotonic() - started) / 60, minutes / 2))
     train_generator(
-        replace(run, recipe=replace(recipe, schedule=left)), folder, sources, development, exemplars, reader
+        replace(run, recipe=replace(recipe, schedule=left)), folder, sources, own, development, nearby, reader
     )
+
+
+def _own(sources: Sequence[Source]) -> list[Source]:
+    return [source for source in sources if not source.pairs.background]
+
+
+def _advise(run: Run, sources: Sequence[Source]) -> Run:
+    """Refuse too little data, and let a little start from the shipped networks, unless a recipe sets other sizes."""
+    if (replies := len(distinct_replies(sources))) < FEWEST_REPLIES:
+        raise ConcordeError(
+            f"Only {replies} distinct usable replies, and dialogues need {FEWEST_REPLIES}, better thousands; "
+            "gather more, or give fixed questions and answers with --faq."
+        )
+    count = sum(len(source.pairs) for source in sources)
+    if run.start or run.recipe.network or count >= FEWEST_FROM_SCRATCH:
+        return run
+    log.warning(
+        "%d exchanges are too few to learn a language from, so training starts from the shipped network. The bot will "
+        "know only your dialogues: add --from %s to keep the shipped small talk, or use --faq for fixed answers.",
+        *(count, run.lang),
+    )
+    return replace(run, start=ModelFolder.open(lang=run.lang).path)
+
+
+def _not_overruled(base: Exemplars, own: Sequence[Pair]) -> list[Exchange]:
+    """The exchanges of the starting model, but for the replies to what the owner's dialogues answer themselves."""
+    matches = base.nearest([pair.terms for pair in own], 10)
+    overruled = {match.exchange.reply for found in matches for match in found if match.nearness >= OVERRULING}
+    return [exchange for exchange in base.exchanges if exchange.reply not in overruled]

@@ -18,10 +18,12 @@ class Position:
 
     step: int = 0
     epoch: int = 0
+    window: int = 0
+    batch: int = 0
+    """With the epoch and the window, the next batch of the data."""
     seconds: float = 0.0
     progress: float = 0.0
     """The share of the learning-rate schedule that is behind it."""
-    best_loss: float = float("inf")
 
 
 def save_checkpoint(path: Path, network: torch.nn.Module, optimizer: torch.optim.Optimizer, position: Position) -> None:

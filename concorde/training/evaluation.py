@@ -7,14 +7,16 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
+import sacrebleu
+
 from concorde.normalizer import ConcordeError, fold, is_word
 from concorde.pipeline.agreement.inflector import Inflector
 from concorde.pipeline.agreement.vocabulary import commonest_form
 from concorde.pipeline.chatbot import Chatbot
 from concorde.pipeline.generator.pieces import BACKWARD, FORWARD
 from concorde.pipeline.generator.writer import Likelihood
-from concorde.training.corpora import is_dialogue_file, read_dialogues
-from concorde.training.exchanges import read_pairs
+from concorde.training.corpus.dialogues import is_dialogue_file, read_texts
+from concorde.training.corpus.preparation import read_pairs
 
 MOST_WORDS = 20
 """Longer lines are left out, as in the paper."""
@@ -27,7 +29,7 @@ def evaluate_agreement(inflector: Inflector, path: Path) -> dict[str, Any]:
     """
     normalizer, dialogues = inflector.normalizer, is_dialogue_file(path)
     questions, lines = [], []
-    for turns in read_dialogues(path, normalizer.lang):
+    for turns in read_texts(path, normalizer.lang):
         for question, turn in pairwise(["", *turns]):
             tokens = normalizer.tokenize(turn)
             if 0 < sum(map(is_word, tokens)) <= MOST_WORDS and (not dialogues or "?" in question):
@@ -60,8 +62,8 @@ def accuracy(guesses: Sequence[Sequence[str]], lines: Sequence[Sequence[str]]) -
 
 
 def evaluate_chatbot(chatbot: Chatbot, path: Path) -> dict[str, Any]:
-    """The generator's perplexity on a file's exchanges, and the variety and origin of the bot's own replies to them."""
-    pairs = read_pairs(path, chatbot.reader)
+    """The generator's perplexity on a file's exchanges, and the variety, chrF and origins of the bot's own replies."""
+    pairs = list(read_pairs(path, chatbot.lang))
     if not pairs:
         raise ConcordeError(f"{path} has no usable exchange; there is nothing to measure.")
     answers = chatbot.answer([pair.exchange.message for pair in pairs])
@@ -70,14 +72,18 @@ def evaluate_chatbot(chatbot: Chatbot, path: Path) -> dict[str, Any]:
         generator, texts = chatbot.character.generator, [[text.split() for text in pair.exchange[:2]] for pair in pairs]
     else:
         generator, texts = chatbot.generator, [[list(pair.terms), list(pair.reply)] for pair in pairs]
-    origins = Counter(answer.origin for answer in answers)
+    names = "copied", "edited", "composed", "stock", *(["faq"] if chatbot.faq else [])
+    origins = Counter[str](answer.origin for answer in answers)
     return {
         "exchanges": len(pairs),
         "perplexity": _perplexity(generator.score(FORWARD, [(message, reply) for message, reply in texts])),
         "backward_perplexity": _perplexity(generator.score(BACKWARD, [(reply, message) for message, reply in texts])),
         "distinct_1": _distinct(word for words in replies for word in words),
         "distinct_2": _distinct(pair for words in replies for pair in pairwise(words)),
-        "origins": {name: _percent(origins[name], len(pairs)) for name in ("copied", "edited", "composed", "stock")},
+        "chrf": round(
+            sacrebleu.corpus_chrf([one.reply for one in answers], [[p.exchange.reply for p in pairs]]).score, 2
+        ),
+        "origins": {name: _percent(origins[name], len(pairs)) for name in names},
     }
 
 

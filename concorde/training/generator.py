@@ -5,15 +5,14 @@ from collections.abc import Sequence
 
 import torch
 
-from concorde.pipeline.exemplars.store import Exchange, Exemplars
+from concorde.pipeline.exemplars.store import Exemplars
 from concorde.pipeline.folder import ModelFolder
 from concorde.pipeline.generator.network import GeneratorNetwork, GeneratorSettings
 from concorde.pipeline.generator.pieces import BACKGROUND, BACKWARD, FORWARD, Lemmas, Pieces
 from concorde.pipeline.generator.writer import PART, Generator
 from concorde.pipeline.reading import Reader
 from concorde.pipeline.settings import read_settings
-from concorde.training.exchanges import Pair, Source
-from concorde.training.loop import repeat
+from concorde.training.corpus.pairs import Pair, Source, sample
 from concorde.training.run import Run
 from concorde.training.seq2seq import UNPROMPTED, Example, Seq2SeqTask
 from concorde.training.vectors import start_from_vectors
@@ -22,31 +21,31 @@ from concorde.training.vectors import start_from_vectors
 WITH_NEIGHBOUR, WITH_SWAP = 0.12, 0.45
 DROPPED_WORDS = 0.08
 """Messages lose words at this rate, so that a reply is not tied to one exact wording."""
-NEIGHBOURS_FOR = 20_000
+NEIGHBOURS_FOR, VOCABULARY_FROM = 20_000, 300_000
 
 
 def train_generator(
     run: Run,
     folder: ModelFolder,
     sources: Sequence[Source],
+    own: Sequence[Pair],
     development: Sequence[Pair],
     exemplars: Exemplars,
     reader: Reader,
 ) -> None:
-    """Train the generator into a folder."""
+    """Train the generator into a folder. `own` are the bot's pairs or a sample of them, and `exemplars` holds those."""
     if start := run.starting_folder(PART):
         generator = Generator.load(ModelFolder.open(start), torch.device("cpu"))
     else:
         settings = read_settings(GeneratorSettings, run.recipe.network, f"[network] in {run.recipe.name}")
-        chance = random.Random(run.recipe.schedule.seed)
-        pairs = [pair for source in sources for pair in repeat(source.pairs, min(source.share, 1), chance)]
+        pairs = sample(sources, VOCABULARY_FROM, by_share=True)
         pieces = Pieces.train(
             (line for pair in pairs for line in (pair.terms, pair.reply)), settings.pieces, settings.longest_text
         )
         generator = Generator(pieces, GeneratorNetwork(settings, len(pieces)))
         if run.recipe.schedule.vectors:
             start_from_vectors(generator.network.pieces, pieces.words(), length=1.0)
-    run.train(PART, GeneratorTask(generator, folder, sources, development, exemplars, reader), run.recipe.schedule)
+    run.train(PART, GeneratorTask(generator, folder, sources, own, development, exemplars, reader), run.recipe.schedule)
 
 
 class GeneratorTask(Seq2SeqTask):
@@ -57,31 +56,23 @@ class GeneratorTask(Seq2SeqTask):
         generator: Generator,
         folder: ModelFolder,
         sources: Sequence[Source],
+        own: Sequence[Pair],
         development: Sequence[Pair],
         exemplars: Exemplars,
         reader: Reader,
     ) -> None:
         super().__init__(generator, [(pair.terms, pair.reply) for pair in development])
         self.folder, self.sources, self.reader = folder, sources, reader
-        own = [pair for source in sources if not source.background for pair in source.pairs]
         self._nouns = [noun for pair in own for noun in self._mirrored(pair)]
         self._neighbour_chance = WITH_NEIGHBOUR * max(1, len(own) / NEIGHBOURS_FOR)
-        self._neighbours = self._find_neighbours(own, {pair.exchange for pair in development}, exemplars)
-
-    def epoch(self, chance: random.Random) -> list[Example]:
-        examples = []
-        for source in self.sources:
-            for pair in repeat(source.pairs, source.share, chance):
-                if source.background:
-                    examples.append(self.example(BACKGROUND, pair.terms, pair.reply))
-                else:
-                    examples += self._uses(pair, chance)
-        return examples
+        self._neighbours = self._find_neighbours(own, exemplars)
 
     def save(self) -> None:
         self.generator.save(self.folder)
 
-    def _uses(self, pair: Pair, chance: random.Random) -> list[Example]:
+    def examples(self, pair: Pair, chance: random.Random) -> list[Example]:
+        if pair.background:
+            return [self.example(BACKGROUND, pair.terms, pair.reply)]
         thinned = [term for term in pair.terms if term in pair.reply or chance.random() > DROPPED_WORDS]
         uses = [self.example(FORWARD, thinned, pair.reply), self.example(BACKWARD, pair.reply, pair.terms)]
         if chance.random() < UNPROMPTED:
@@ -89,7 +80,7 @@ class GeneratorTask(Seq2SeqTask):
         neighbours = self._neighbours.get(pair)
         if neighbours and chance.random() < self._neighbour_chance:
             uses.append(self.example(FORWARD, pair.terms, pair.reply, chance.choice(neighbours)))
-        if (nouns := self._mirrored(pair)) and chance.random() < WITH_SWAP:
+        if (nouns := self._mirrored(pair)) and self._nouns and chance.random() < WITH_SWAP:
             uses.append(self._swap(pair, chance.choice(nouns), chance))
         return uses
 
@@ -110,19 +101,15 @@ class GeneratorTask(Seq2SeqTask):
         grammemes, noun = self.reader.normalizer.grammemes, self.reader.language.noun
         return [term for term in pair.terms if term in pair.reply and noun in grammemes(term)]
 
-    def _find_neighbours(
-        self, pairs: Sequence[Pair], held_out: set[Exchange], exemplars: Exemplars
-    ) -> dict[Pair, list[tuple[Lemmas, Lemmas]]]:
+    def _find_neighbours(self, pairs: Sequence[Pair], exemplars: Exemplars) -> dict[Pair, list[tuple[Lemmas, Lemmas]]]:
         """For a sample of the pairs, the nearest other exchanges, and a rewording if there is one."""
-        sample = random.Random(0).sample(pairs, min(len(pairs), NEIGHBOURS_FOR))
+        some = random.Random(0).sample(pairs, min(len(pairs), NEIGHBOURS_FOR))
         by_reply: dict[Lemmas, list[Pair]] = {}
         for pair in pairs:
             by_reply.setdefault(pair.reply, []).append(pair)
         neighbours: dict[Pair, list[tuple[Lemmas, Lemmas]]] = {}
-        for pair, matches in zip(sample, exemplars.nearest([pair.terms for pair in sample], 2), strict=True):
-            others = [
-                m.exchange for m in matches if m.exchange.reply != pair.exchange.reply and m.exchange not in held_out
-            ]
+        for pair, matches in zip(some, exemplars.nearest([pair.terms for pair in some], 2), strict=True):
+            others = [m.exchange for m in matches if m.exchange.reply != pair.exchange.reply]
             neighbours[pair] = [
                 (other.terms.split(), self.reader.read_stored(other.reply).folded) for other in others[:1]
             ]

@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import torch
@@ -12,7 +12,7 @@ from concorde.normalizer import is_word
 from concorde.pipeline.exemplars.meaning import PART, Meaning, MeaningSettings
 from concorde.pipeline.exemplars.tfidf import TfIdf
 from concorde.pipeline.folder import ModelFolder
-from concorde.training.exchanges import Pair
+from concorde.training.corpus.pairs import Pair
 from concorde.training.run import Run
 from concorde.training.vectors import word_vectors
 
@@ -20,11 +20,13 @@ Example = tuple[tuple[str, ...], tuple[str, ...]]
 
 SHARPNESS = 12.0
 DROPPED_WORDS = 0.2
+MOST_REWORDINGS = 30
+"""A reply that many more messages share, such as `Да`, says nothing about what they mean."""
 EPOCHS, PAIRS_IN_BATCH, LEARNING_RATE = 4, 512, 2.5e-2
 
 
 def train_meaning(
-    run: Run, folder: ModelFolder, pairs: Sequence[Pair], development: Sequence[Pair], others: Sequence[Pair]
+    run: Run, folder: ModelFolder, pairs: Sequence[Pair], development: Sequence[Pair], others: Iterable[Pair]
 ) -> Meaning:
     """Train the vectors and return them as saved. The lemmas of `others` get vectors too, if there is room."""
     task = MeaningTask(_starting_vectors(run, [*pairs, *development], others), folder, pairs, development)
@@ -46,15 +48,15 @@ class MeaningTask:
     def __init__(
         self, meaning: Meaning, folder: ModelFolder, pairs: Sequence[Pair], development: Sequence[Pair]
     ) -> None:
-        self.network, self.folder, self.pairs = meaning, folder, pairs
+        self.network, self.folder, self.sources = meaning, folder, [(_by_reply(pairs), 1.0)]
         # They all share a batch, where two examples from one reply would each count as the other's mistake.
-        self._development = [examples[-1] for examples in _examples(development, random.Random(0))]
+        self._development = [_examples(group, random.Random(0))[-1] for group in _by_reply(development)]
 
-    def epoch(self, chance: random.Random) -> list[Example]:
+    def examples(self, group: list[Pair], chance: random.Random) -> list[Example]:
         def thin(line: tuple[str, ...]) -> tuple[str, ...]:
             return tuple(lemma for lemma in line if chance.random() > DROPPED_WORDS) or line
 
-        return [(thin(first), thin(second)) for group in _examples(self.pairs, chance) for first, second in group]
+        return [(thin(first), thin(second)) for first, second in _examples(group, chance)]
 
     def development(self) -> list[Example]:
         return self._development
@@ -75,20 +77,23 @@ class MeaningTask:
         return torch.as_tensor(both), 2 * len(examples)
 
 
-def _examples(pairs: Sequence[Pair], chance: random.Random) -> Iterator[list[Example]]:
-    """For each reply: some of its messages paired with it, and each paired with another."""
-    rewordings: dict[tuple[str, ...], list[tuple[str, ...]]] = {}
+def _by_reply(pairs: Sequence[Pair]) -> list[list[Pair]]:
+    groups: dict[tuple[str, ...], list[Pair]] = {}
     for pair in pairs:
-        rewordings.setdefault(pair.reply, []).append(pair.terms)
-    for reply, messages in rewordings.items():
-        chance.shuffle(messages)
-        examples = [(message, tuple(filter(is_word, reply))) for message in messages[:3]]
-        if len(messages) > 1:
-            examples += zip(messages, messages[1:] + messages[:1], strict=True)
-        yield examples
+        groups.setdefault(pair.reply, []).append(pair)
+    return list(groups.values())
 
 
-def _starting_vectors(run: Run, pairs: Sequence[Pair], others: Sequence[Pair]) -> Meaning:
+def _examples(group: list[Pair], chance: random.Random) -> list[Example]:
+    """Of pairs that share a reply: some of their messages paired with it, and each paired with another."""
+    messages = [pair.terms for pair in chance.sample(group, min(len(group), MOST_REWORDINGS))]
+    examples = [(message, tuple(filter(is_word, group[0].reply))) for message in messages[:3]]
+    if len(messages) > 1:
+        examples += zip(messages, messages[1:] + messages[:1], strict=True)
+    return examples
+
+
+def _starting_vectors(run: Run, pairs: Sequence[Pair], others: Iterable[Pair]) -> Meaning:
     """Navec's vectors if the recipe asks for them, else those of the shipped model, scaled by each lemma's rarity."""
     settings = MeaningSettings()
     own, more = (Counter(lemma for pair in some for lemma in pair.terms + pair.reply) for some in (pairs, others))

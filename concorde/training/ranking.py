@@ -14,7 +14,7 @@ from concorde.pipeline.answers import System
 from concorde.pipeline.chatbot import MESSAGES_AT_ONCE, Chatbot
 from concorde.pipeline.folder import ModelFolder
 from concorde.pipeline.ranking import MMI_PART, PART, RankingSettings
-from concorde.training.corpora import read_records
+from concorde.training.corpus.dialogues import read_records
 from concorde.training.run import Run
 
 log = logging.getLogger(__name__)
@@ -58,7 +58,7 @@ def _read_labels(path: Path, lang: str) -> Iterator[tuple[str, dict[str, int]]]:
             isinstance(message, str) and isinstance(replies, dict) and all(n in (0, 1, 2) for n in replies.values())
         ):
             example = json.dumps({"message": "...", "labels": {"a reply": 2}})
-            raise ConcordeError(f"{where} is not a labelled message; write {example}, with labels 0, 1 or 2.")
+            raise ConcordeError(f"{path}, {where} is not a labelled message; write {example}, with labels 0, 1 or 2.")
         yield message, replies
 
 

@@ -20,6 +20,7 @@ class Schedule:
     """Training also ends after this many passes, so that a small corpus isn't learned by heart."""
     batch_tokens: int = 2000
     learning_rate: float = 2e-3
+    warm_up_steps: int = 150
     weight_decay: float = 0.05
     seed: int = 1
     vectors: bool = False
@@ -38,8 +39,11 @@ class Recipe:
     """Patterns of the dialogue files that teach the generator the language, but never speak for the bot."""
 
     @classmethod
-    def read(cls, path: Path) -> "Recipe":
-        """Read and check a recipe."""
+    def read(cls, name: str | Path) -> "Recipe":
+        """Read and check a recipe: a file, or one that comes with Concorde."""
+        built_in = {path.stem: path for path in Path(__file__).with_name("recipes").glob("*.toml")}
+        if not (path := built_in.get(str(name), Path(name))).is_file():
+            raise ConcordeError(f"There is no recipe {name}; give a TOML file, or one of: {', '.join(built_in)}.")
         try:
             tables = tomllib.loads(path.read_text("utf-8-sig"))
         except ValueError as error:

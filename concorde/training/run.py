@@ -9,8 +9,10 @@ from typing import TypeVar
 import torch
 
 from concorde.pipeline.folder import MANIFEST, ModelFolder
-from concorde.training.loop import Task, Trainer
+from concorde.training.corpus.base import ReadOptions
+from concorde.training.loop import Trainer
 from concorde.training.recipe import Recipe, Schedule
+from concorde.training.task import Task
 
 E = TypeVar("E")
 
@@ -29,15 +31,20 @@ class Run:
     start: Path | None
     recipe: Recipe
     device: torch.device
+    reading: ReadOptions
 
-    def open_folder(self) -> ModelFolder:
-        """The folder to train into."""
-        return ModelFolder.create(self.out, self.lang)
+    def open_folder(self, *borrowed: str) -> ModelFolder:
+        """The folder to train into. Of the `borrowed` parts, those that it lacks are copied in."""
+        folder = ModelFolder.create(self.out, self.lang)
+        for part in borrowed:
+            if part not in folder.parts:
+                folder.copy_part(part, self.base_folder(part))
+        return folder
 
     def starting_folder(self, part: str) -> Path | None:
         """Where a part's vocabulary and weights come from: an earlier run, the model to start from, or nowhere."""
         resumes = (self.out / MANIFEST).exists() and part in ModelFolder.open(self.out).parts
-        return self.out if resumes else self.start
+        return self.out if resumes else self.start and self.base_folder(part).path
 
     def base_folder(self, part: str) -> ModelFolder:
         """The model that lends a part: the one to start from if it has it, or else the shipped one."""
@@ -47,7 +54,7 @@ class Run:
     def train(self, part: str, task: Task[E], schedule: Schedule, *, resumes: bool = True) -> None:
         """Run the training loop on a part."""
         checkpoint = self.out / "checkpoints" / f"{part}.safetensors" if resumes else None
-        Trainer(task, schedule, checkpoint, self.device).run()
+        Trainer(task, schedule, self.device, checkpoint, self.out / "curves" / f"{part}.csv").run()
 
 
 def hold_out(sources: Sequence[list[E]], chance: random.Random) -> list[E]:

@@ -187,10 +187,10 @@ class RussianDrills:
             if case == "nomn" or not self._is(words[-1], "anim"):  # a subject would need its verb changed too
                 continue
             gender = self.chance.choice(["masc", "femn"])
-            parts = self.chance.choice([["Name"], ["Name", "Surn"], ["Name", "Patr"], ["Surn", "Name", "Patr"]])
-            lemmas = [self.chance.choice(names.get((part, gender), [""])) for part in parts]
+            shape = self.chance.choice([["Name"], ["Name", "Surn"], ["Name", "Patr"], ["Surn", "Name", "Patr"]])
+            lemmas = [self.chance.choice(names.get((part, gender), [""])) for part in shape]
             forms = [self._inflect(lemma, "NOUN", {case, "sing", gender}) or "" for lemma in lemmas if lemma]
-            if len(forms) == len(parts) and all(forms):
+            if len(forms) == len(shape) and all(forms):
                 fitted = (self.normalizer.smooth(self.normalizer.lookup(word), forms[0]) for word in preposition)
                 yield (), (*before, *fitted, *forms, *after, ".")
 

@@ -21,7 +21,7 @@ class Example(NamedTuple):
 
 
 class Seq2SeqTask:
-    """Predicts each piece of a target from its source. A subclass says what an epoch holds and where to save."""
+    """Predicts each piece of a target from its source. A subclass says what a pair gives and where to save."""
 
     def __init__(self, generator: Generator, development: Sequence[tuple[Lemmas, Lemmas]]) -> None:
         self.generator, self.network = generator, generator.network

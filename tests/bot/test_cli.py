@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from concorde import ConcordeError
-from concorde.pipeline.lines import read_lines
+from concorde.pipeline.files.lines import read_lines
 from tests.support.commands import CONCORDE, lines, refusal, run
 from tests.support.toys import write_toy
 

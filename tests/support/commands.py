@@ -42,3 +42,19 @@ def wait_for(condition, seconds=60):
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]
+
+
+def torchrun(*arguments):
+    """The command in two CPU processes, which meet on loopback."""
+    launch = ["--nproc-per-node", "2", "--master-addr", "127.0.0.1", "--master-port", str(free_port())]
+    return [
+        sys.executable,
+        "-m",
+        "torch.distributed.run",
+        *launch,
+        "-m",
+        "concorde",
+        *map(str, arguments),
+        "--device",
+        "cpu",
+    ]

@@ -120,9 +120,18 @@ def test_drills_are_grammatical(normalizer):
     drills = RussianDrills(normalizer, random.Random(3)).make(sentences * 20, 100)
     assert (("чем", "он", "режет", "?"), ("острым", "ножом", ".")) in drills
     assert (("каким", "ножом", "он", "режет", "?"), ("острым", ".")) in drills
-    numbers = [int(token) for _, tokens in drills for token in tokens if token.isdigit()]
-    assert numbers
-    assert all(number % 10 in (2, 3, 4) and number // 10 % 10 != 1 for number in numbers)
+    counted = [
+        (int(a), noun) for _, tokens in drills for a, noun in zip(tokens, tokens[2:], strict=False) if a.isdigit()
+    ]
+    assert {"книги", "ножами", "ножом"} <= {noun for _, noun in counted}
+    for number, noun in counted:
+        ending = 0 if number // 10 % 10 == 1 else number % 10
+        assert (
+            noun
+            in {1: "нож ножом .", 2: "книги ножа ножами ."}.get(
+                2 if ending in (3, 4) else ending, "ножей ножами ."
+            ).split()
+        )
 
 
 @pytest.mark.parametrize(
@@ -131,7 +140,10 @@ def test_drills_are_grammatical(normalizer):
         ("talk.jsonl", '{"turns": ["привет", "Привет!"]}\n{oops', "line 2 is not JSON"),
         ("talk.jsonl", '{"text": "привет"}', 'line 1 has no list of texts under "turns"'),
         ("talk.jsonl", '{"turns": ["привет", "Привет!"]}', "Only 1 distinct"),
-        ("talk.csv", "привет;Привет!", "not a .jsonl file"),
+        ("talk.csv", "id;Вопрос\n1;привет", "needs one column of questions and one of answers"),
+        ("talk.xls", "", "save a table as .xlsx"),
+        ("result.json", '{"name": "Чат"}', 'has no "messages"'),
+        ("result.json", '{"messages": [{"text": "при', "not whole JSON"),
         ("talk.jsonl.gz", "not gzip", "damaged"),
     ],
 )

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from concorde.bot.cli import chat, lines, log, models, serve, study, telegram
+from concorde.bot.cli import answer, chat, lines, log, models, serve, study, telegram
 from concorde.normalizer import ConcordeError
 
 app = typer.Typer(
@@ -17,7 +17,7 @@ app = typer.Typer(
 )
 for command in (
     chat.chat,
-    lines.answer,
+    answer.answer,
     lines.normalize,
     lines.agree,
     telegram.telegram,
@@ -51,7 +51,8 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     logging.basicConfig(format="%(message)s")
-    logging.getLogger("concorde").setLevel(logging.INFO)
+    # Of the processes that torchrun starts, only the first reports.
+    logging.getLogger("concorde").setLevel(logging.INFO if os.environ.get("RANK", "0") == "0" else logging.ERROR)
     try:
         status = app(prog_name="concorde", standalone_mode=False)
     except typer.Abort:

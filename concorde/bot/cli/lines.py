@@ -8,33 +8,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from concorde.bot.cli.options import Device, Input, Lang, Model, System
-from concorde.bot.output import json_line
+from concorde.bot.cli.options import Device, Input, Lang, Model
+from concorde.bot.output import json_line, one_line
 
 if TYPE_CHECKING:
     from concorde.pipeline.answers import Answer
-
-
-def answer(
-    file: Input = None,
-    explain: Annotated[
-        bool, typer.Option("--explain", help="Print a JSON object with each stage of the reply.")
-    ] = False,
-    system: System = None,
-    mmi: Annotated[bool, typer.Option("--mmi/--no-mmi", help="Whether the ranking uses the backward score.")] = True,
-    lang: Lang = "ru",
-    model: Model = None,
-    device: Device = "auto",
-) -> None:
-    """Reply to each line, independently of the others."""
-    from concorde.pipeline.chatbot import MESSAGES_AT_ONCE, Chatbot
-
-    chatbot = Chatbot.load(model, lang=lang, device=device)
-
-    def replies(messages: Sequence[str]) -> list[str]:
-        return [as_line(found, explain) for found in chatbot.answer(messages, system=system, mmi=mmi)]
-
-    map_lines(file, chatbot.lang, replies, MESSAGES_AT_ONCE)
 
 
 def normalize(
@@ -69,12 +47,12 @@ def agree(file: Input = None, lang: Lang = "ru", model: Model = None, device: De
 
 def as_line(found: "Answer", explain: bool) -> str:
     """An answer as one line of output."""
-    return json_line(found.to_dict()) if explain else found.reply
+    return json_line(found.to_dict()) if explain else one_line(found.reply)
 
 
 def map_lines(file: Path | None, lang: str, convert: Callable[[Sequence[str]], Iterable[str]], at_once: int) -> None:
     """Print what `convert` makes of the lines that aren't blank, a batch at a time; typed lines go one by one."""
-    from concorde.pipeline.lines import read_lines
+    from concorde.pipeline.files.lines import read_lines
 
     file = None if file == Path("-") else file
     lines = read_lines(file, lang)

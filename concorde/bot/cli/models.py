@@ -8,20 +8,24 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from concorde.bot.cli.options import Device, Lang, Model
+from concorde.bot.cli.options import Column, Device, Lang, Model, Sheet
 
 log = logging.getLogger(__name__)
 
 
 def train(
-    kind: Annotated[Literal["chatbot", "agreement", "ranking"], typer.Argument(help="What to train.")],
-    files: Annotated[
-        list[Path],
-        typer.Argument(
-            metavar="FILE...", help="Dialogues (.jsonl); for agreement also sentences; for ranking, labels."
-        ),
-    ],
+    kind: Annotated[Literal["chatbot", "agreement", "ranking", "matching"], typer.Argument(help="What to train.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The model folder. If it holds a run, that run resumes.")],
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            metavar="FILE...",
+            help="Dialogues: tables, JSONL, Telegram's result.json, SRT or lines. For agreement, also sentences.",
+        ),
+    ] = None,
+    faq: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A table of questions, and answers to give word for word.")
+    ] = None,
     lang: Lang = "ru",
     arch: Annotated[
         str | None, typer.Option(metavar="NAME", help="For a chatbot: pipeline (the default) or character.")
@@ -33,22 +37,43 @@ def train(
         typer.Option("--from", metavar="MODEL", help="A model folder to start from, or ru for the shipped one."),
     ] = None,
     recipe: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Sizes, schedule and file shares, in TOML.")
+        str | None, typer.Option(metavar="FILE", help="Sizes, schedule and file shares, in TOML; or large.")
     ] = None,
+    mask: Annotated[
+        bool, typer.Option(help="Hide phone numbers, e-mail addresses and card numbers in dialogues.")
+    ] = True,
+    speaker: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Of a Telegram export, learn only this person's replies.")
+    ] = None,
+    column: Column = None,
+    answer_column: Annotated[str | None, typer.Option(metavar="NAME", help="A table's column of answers.")] = None,
+    sheet: Sheet = None,
     device: Device = "auto",
 ) -> None:
     """Train a model into a folder that --model accepts."""
     from concorde.training import api
+    from concorde.training.corpus.base import ReadOptions
 
     api.train(
-        kind, files, out, lang=lang, arch=arch, dev=dev, minutes=minutes, start=start, recipe=recipe, device=device
+        kind,
+        files or [],
+        out,
+        faq=faq,
+        lang=lang,
+        arch=arch,
+        dev=dev,
+        minutes=minutes,
+        start=start,
+        recipe=recipe,
+        reading=ReadOptions(mask, speaker, column, answer_column, sheet),
+        device=device,
     )
     log.info("Done. Try it: concorde %s --model %s", "agree" if kind == "agreement" else "chat", out)
 
 
 def evaluate(
     kind: Annotated[Literal["chatbot", "agreement"], typer.Argument(help="What to measure.")],
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="Dialogues (.jsonl); for agreement also sentences.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="Dialogues; for agreement, also sentences.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
     lang: Lang = "ru",
     model: Model = None,

@@ -27,3 +27,7 @@ Db = Annotated[
 ]
 Host = Annotated[str, typer.Option("--host", metavar="ADDRESS", help="The address to listen on.")]
 Port = Annotated[int, typer.Option("--port", metavar="N", help="The port to listen on.")]
+Column = Annotated[
+    str | None, typer.Option("--column", metavar="NAME", help="A table's column of questions, by name or number.")
+]
+Sheet = Annotated[str | None, typer.Option("--sheet", metavar="NAME", help="A workbook's sheet.")]

@@ -10,7 +10,7 @@ from concorde.bot.storage.database import storable
 from concorde.bot.study.blinding import blind
 from concorde.normalizer import ConcordeError
 from concorde.pipeline.answers import SYSTEMS
-from concorde.pipeline.lines import read_lines
+from concorde.pipeline.files.lines import read_lines
 
 if TYPE_CHECKING:
     from concorde.pipeline.chatbot import Chatbot

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from concorde.bot.output import json_line, open_output
+from concorde.bot.output import inert, json_line, open_output
 from concorde.bot.storage.tables import assessors, ballots, pairs
 from concorde.bot.study.admin import Row
 from concorde.normalizer import ConcordeError
@@ -69,5 +69,4 @@ def _iso(moment: datetime) -> str:
 
 
 def _inert(value: object) -> object:
-    """A cell that no spreadsheet takes for a formula."""
-    return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")) else value
+    return inert(value) if isinstance(value, str) else value

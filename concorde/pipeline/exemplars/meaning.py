@@ -46,8 +46,12 @@ class Meaning(nn.Module):
 
     def forward(self, lines: Sequence[Sequence[str]]) -> Tensor:
         """[lines, width], each of length one; zero for a line with no known lemma."""
+        return functional.normalize(self.sums(lines))
+
+    def sums(self, lines: Sequence[Sequence[str]]) -> Tensor:
+        """[lines, width]: the sum of each line's vectors."""
         known, device = self._ids, self.vectors.weight.device
         rows = [[known[lemma] for lemma in line if lemma in known] for line in lines]
         ids = torch.tensor([i for row in rows for i in row], dtype=torch.long, device=device)
         starts = torch.tensor([0, *accumulate(map(len, rows))][:-1], dtype=torch.long, device=device)
-        return functional.normalize(functional.embedding_bag(ids, self.vectors.weight, starts, mode="sum"))
+        return functional.embedding_bag(ids, self.vectors.weight, starts, mode="sum")

@@ -1,35 +1,33 @@
 """Mending typos, so that `програмист` finds the exchanges about programmers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from concorde.normalizer import Normalizer, fold
-from concorde.pipeline.exemplars.store import Exemplars
+from concorde.pipeline.exemplars.tfidf import TfIdf
 
 SHORTEST, LONG = 4, 9
 """A word of `SHORTEST` letters may have one typo mended, and a `LONG` one two."""
 
 
 class Speller:
-    """Finds the nearest word among the stored messages."""
+    """Finds the nearest word among those of some texts, which are read when the first typo comes."""
 
-    def __init__(self, exemplars: Exemplars, normalizer: Normalizer) -> None:
-        self.exemplars, self.normalizer = exemplars, normalizer
+    def __init__(self, texts: Iterable[str], index: TfIdf, normalizer: Normalizer) -> None:
+        self.texts, self.index, self.normalizer = texts, index, normalizer
         self.respell = lru_cache(20_000)(self._respell)
 
     @cached_property
     def _words(self) -> Sequence[str]:
-        text = fold(" ".join(f"{exchange.terms} {exchange.message}" for exchange in self.exemplars.exchanges))
-        return sorted(word for word in set(text.split()) if word.isalpha())
+        return sorted(word for word in set(fold(" ".join(self.texts)).split()) if word.isalpha())
 
     def _respell(self, word: str) -> str:
         """The lemma of the likeliest intended word, or the word itself."""
-        index = self.exemplars.index
-        if len(word) < SHORTEST or word in index:
+        if len(word) < SHORTEST or word in self.index:
             return word
         near = process.extract(word, self._words, scorer=OSA.distance, score_cutoff=1 + (len(word) >= LONG), limit=10)
         lemmas = [(distance, fold(self.normalizer.lookup(found))) for found, distance, _ in near]
-        return min(lemmas, key=lambda pair: (pair[0], index.rarity(pair[1])), default=(0, word))[1]
+        return min(lemmas, key=lambda pair: (pair[0], self.index.rarity(pair[1])), default=(0, word))[1]

@@ -14,7 +14,8 @@ from concorde.pipeline.folder import ModelFolder, pack_json, unpack_json
 
 PART = "exemplars"
 EXCHANGES = "exchanges.json.gz"
-QUERIES_AT_ONCE = 64
+SCORES_AT_ONCE = 4_000_000
+"""How many pairs of a query and a stored message are held in memory."""
 LATER_TURN_PENALTY = 0.05
 
 
@@ -68,17 +69,12 @@ class Exemplars:
         exchanges = list(map(Exchange, *(columns[name] for name in Exchange._fields)))
         return cls(exchanges, columns["spellings"], Meaning.load(folder, device))
 
-    def save(self, folder: ModelFolder) -> None:
-        """Write the exchanges into a folder, column by column, which compresses best."""
-        columns = dict(zip(Exchange._fields, zip(*self.exchanges, strict=True), strict=True))
-        folder.write(PART, {}, {EXCHANGES: pack_json({**columns, "spellings": self.spellings})})
-
     @torch.inference_mode()
     def nearest(self, queries: Sequence[Sequence[str]], count: int) -> list[list[Match]]:
         """For each query's terms, up to `count` matches with distinct replies, nearest first."""
-        found = []
-        for start in range(0, len(queries), QUERIES_AT_ONCE):
-            chunk = queries[start : start + QUERIES_AT_ONCE]
+        found, step = [], max(4, SCORES_AT_ONCE // len(self.exchanges))
+        for start in range(0, len(queries), step):
+            chunk = queries[start : start + step]
             meaning = self.meaning(chunk) @ self._vectors.T
             words = torch.from_numpy(self.index.similarities(chunk)).to(meaning.device)
             best = (words + meaning).sub_(self._penalties).topk(min(4 * count, len(self.exchanges))).indices
@@ -93,3 +89,9 @@ class Exemplars:
         for _, match in sorted(zip(ids, matches, strict=True), key=lambda pair: (-round(pair[1].nearness, 4), pair[0])):
             by_reply.setdefault(match.exchange.reply, []).append(match)
         return [replace(alike[0], support=len(alike)) for alike in by_reply.values()]
+
+
+def save_exchanges(folder: ModelFolder, exchanges: Sequence[Exchange], spellings: dict[str, str]) -> None:
+    """Write exchanges into a folder, column by column, which compresses best."""
+    columns = dict(zip(Exchange._fields, zip(*exchanges, strict=True), strict=True))
+    folder.write(PART, {}, {EXCHANGES: pack_json({**columns, "spellings": spellings})})

@@ -1,0 +1,1 @@
+"""Batch answering: a table in, and the same table out with the answers beside it."""

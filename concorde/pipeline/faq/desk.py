@@ -1,0 +1,48 @@
+"""A bot with an FAQ: when the owner's answer is given, when small talk will do, and when neither."""
+
+from collections.abc import Sequence
+
+from concorde.pipeline.candidates import Proposal
+from concorde.pipeline.choice import Decision, Ranked
+from concorde.pipeline.exemplars.store import Exchange, Exemplars, Match
+from concorde.pipeline.faq.store import Entry, Faq, Finding
+from concorde.pipeline.generator.writer import Generator
+from concorde.pipeline.ranking import mutual_information
+from concorde.pipeline.reading import Passage, Reader
+
+SURELY_UNRELATED, SURELY_SMALL_TALK = 0.8, 0.6
+"""A chatty `Да, конечно!` to a customer's question is a false promise, so small talk must be both of these."""
+NOT_FOR_THE_FAQ = ("empty", "wordless", "danger")
+
+
+class Desk:
+    """Looks at each message before small talk does, and has the last word on what small talk offers."""
+
+    def __init__(self, faq: Faq, reader: Reader, exemplars: Exemplars, generator: Generator) -> None:
+        self.faq, self.reader, self.exemplars, self.generator = faq, reader, exemplars, generator
+
+    def decide(self, messages: Sequence[Passage], screened: Sequence[str | None]) -> list[Decision | None]:
+        """An answer, `unsure`, or None for a message that is left to the rest of the bot."""
+        nearest = small_talk_nearness(self.exemplars, messages)
+        return [
+            None if stock in NOT_FOR_THE_FAQ else self._decide(message, stock, self.faq.find(message.text, near), near)
+            for message, stock, near in zip(messages, screened, nearest, strict=True)
+        ]
+
+    def _decide(self, message: Passage, stock: str | None, finding: Finding, near: float) -> Decision | None:
+        sure = bool(finding.entries) and finding.entries[0][1] >= self.faq.settings.threshold
+        if not sure and (stock or (finding.unrelated >= SURELY_UNRELATED and near >= SURELY_SMALL_TALK)):
+            return None
+        proposals = [self._proposal(entry, message) for entry, _ in finding.entries]
+        evidence = mutual_information(self.generator, [(message.terms, one.lemmas) for one in proposals])
+        ranked = list(map(Ranked, proposals, evidence, (chance for _, chance in finding.entries)))
+        return Decision(ranked, ranked[0] if sure else "unsure", from_faq=sure)
+
+    def _proposal(self, entry: Entry, message: Passage) -> Proposal:
+        match = Match(Exchange(*entry, terms="", opens=True), 0, 0)
+        return Proposal("copied", self.reader.read_stored(entry.answer).folded, message, match, entry.answer)
+
+
+def small_talk_nearness(exemplars: Exemplars, messages: Sequence[Passage]) -> list[float]:
+    """How near each message is to the nearest that the bot has a chatty reply for."""
+    return [round(found[0].nearness, 4) for found in exemplars.nearest([message.terms for message in messages], 1)]

@@ -1,0 +1,1 @@
+"""Users' files, as lines of text or as tables."""

@@ -1,0 +1,65 @@
+"""A bot from an FAQ. Nothing is trained: the entries are checked and stored beside the shipped model's parts."""
+
+import logging
+from collections import Counter
+from pathlib import Path
+
+from concorde.normalizer import ConcordeError, fold, get_normalizer
+from concorde.pipeline import ranking
+from concorde.pipeline.agreement import inflector
+from concorde.pipeline.exemplars import meaning, store
+from concorde.pipeline.faq import matching
+from concorde.pipeline.faq.store import Entry, faq_terms, save_entries
+from concorde.pipeline.files.lines import extension
+from concorde.pipeline.files.table import FORMATS
+from concorde.pipeline.generator import writer
+from concorde.pipeline.reading import Reader
+from concorde.training.corpus.base import ReadOptions
+from concorde.training.corpus.dialogues import read_dialogues
+from concorde.training.run import Run
+
+log = logging.getLogger(__name__)
+
+MOST_ENTRIES, LONGEST_TEXT = 20_000, 32_767
+_PARTS = inflector.PART, writer.PART, meaning.PART, store.PART, ranking.PART, ranking.MMI_PART, matching.PART
+
+
+def read_faq(path: Path, lang: str, options: ReadOptions) -> list[Entry]:
+    """The entries of a table, exactly as they are written. A row that gives none is named."""
+    if extension(path) not in FORMATS:
+        raise ConcordeError(f"{path} is not a table; give the FAQ as .xlsx, .csv, .tsv or .jsonl.")
+    reader, entries, firsts, dropped = (
+        Reader(get_normalizer(lang)),
+        dict[Entry, None](),
+        dict[str, tuple[str, str]](),
+        Counter[str](),
+    )
+    for turns, alternates, place, fault in read_dialogues(path, lang, options):
+        if not fault and (len(turns) != 2 or not alternates):
+            raise ConcordeError(f"{path} is not an FAQ; give a table with a column of questions and one of answers.")
+        if not fault and max(map(len, turns)) > LONGEST_TEXT:
+            fault = f"with over {LONGEST_TEXT:,} characters in a cell"
+        elif not fault and not (faq_terms(reader.read(turns[0])) and turns[1].strip()):
+            fault = "without words"
+        if fault:
+            dropped[fault] += 1
+            log.warning("%s, %s is dropped: it is one %s.", path, place, fault)
+            continue
+        entries[entry := Entry(*turns)] = None
+        first, answer = firsts.setdefault(fold(entry.question), (place, entry.answer))
+        if answer != entry.answer:
+            log.warning(
+                "%s, %s has the question of %s with another answer; the bot will give neither.", path, place, first
+            )
+        if len(entries) > MOST_ENTRIES:
+            raise ConcordeError(f"{path} has over {MOST_ENTRIES:,} entries; split it, or train on it as dialogues.")
+    if not entries:
+        raise ConcordeError(f"{path} has no row with both a question and an answer; fill in at least one.")
+    answers = len({entry.answer for entry in entries})
+    log.info("%s: kept %d questions with %d answers; dropped %d rows.", path, len(entries), answers, dropped.total())
+    return list(entries)
+
+
+def add_faq(run: Run, entries: list[Entry]) -> None:
+    """Put entries into the run's folder, in the place of any that it had."""
+    save_entries(run.open_folder(*_PARTS), entries)

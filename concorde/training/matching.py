@@ -1,0 +1,223 @@
+"""Learning to match messages with the entries of any FAQ, from FAQs whose questions come in many wordings."""
+
+import logging
+import random
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch.nn import functional
+
+from concorde.normalizer import ConcordeError, get_normalizer
+from concorde.pipeline.exemplars import meaning, store
+from concorde.pipeline.exemplars.meaning import Meaning, MeaningSettings
+from concorde.pipeline.exemplars.store import Exemplars
+from concorde.pipeline.faq.desk import small_talk_nearness
+from concorde.pipeline.faq.matching import ANSWER_SHARE, PART, Matching, MatchingSettings, units
+from concorde.pipeline.faq.store import Entry, Faq, FaqSettings, faq_terms
+from concorde.pipeline.files.lines import read_lines
+from concorde.pipeline.folder import ModelFolder
+from concorde.pipeline.reading import Reader
+from concorde.training.faq import read_faq
+from concorde.training.run import Run
+from concorde.training.vectors import word_vectors
+
+log = logging.getLogger(__name__)
+
+FEWEST_FILES, HELD_OUT_EVERY = 2, 7
+INHERITED_LEMMAS = 10_000
+SHARPNESS, DROPPED_WORDS = 8.0, 0.2
+EPOCHS, FAQS_IN_BATCH, LEARNING_RATE = 30, 3, 0.02
+UNRELATED_SHARE = 0.25
+"""For each message that an FAQ answers, the weights see this many of small talk, and as many meant for other FAQs."""
+
+
+class Topic(NamedTuple):
+    """An answer with all its questions, the owner's own first."""
+
+    answer: str
+    questions: list[str]
+
+
+def train_matching(run: Run) -> None:
+    """The vectors learn from most of the FAQs, and the weights from the rest, which are new to the vectors."""
+    if len(run.files) < FEWEST_FILES or run.dev is None:
+        raise ConcordeError("Matching needs two or more FAQs with rewordings, and --dev with lines of small talk.")
+    reader, faqs = Reader(get_normalizer(run.lang)), [_read_topics(path, run) for path in sorted(run.files)]
+    held, learned = faqs[::HELD_OUT_EVERY], [faq for i, faq in enumerate(faqs) if i % HELD_OUT_EVERY]
+    base, folder = run.base_folder(store.PART), run.open_folder()
+    task = MatchingTask(_starting_vectors(run, faqs, reader), folder, learned, held, reader)
+    schedule = replace(
+        run.recipe.schedule,
+        epochs=EPOCHS,
+        batch_tokens=FAQS_IN_BATCH,
+        learning_rate=LEARNING_RATE,
+        weight_decay=0.0,
+        warm_up_steps=10,
+    )
+    run.train(PART, task, schedule, resumes=False)
+    matching, chance = Matching.load(folder), random.Random(schedule.seed)
+    small_talk = [line for line in read_lines(run.dev, run.lang) if line.strip()]
+    cases = list(_cases(held, faqs, small_talk, matching, Exemplars.load(base, run.device), reader, chance))
+    Matching(MatchingSettings(matching.settings.width, *_fit(cases)), matching.vectors).save(folder)
+
+
+class MatchingTask:
+    """Each wording must pick out its own entry from those of a few whole FAQs, where the neighbours are close."""
+
+    def __init__(
+        self,
+        vectors: Meaning,
+        folder: ModelFolder,
+        faqs: Sequence[list[Topic]],
+        held: Sequence[list[Topic]],
+        reader: Reader,
+    ) -> None:
+        self.network, self.folder, self.reader, self.sources = vectors, folder, reader, [(faqs, 1.0)]
+        self._development = [self._lines(faq, random.Random(0), 0) for faq in held]
+
+    def examples(self, faq: list[Topic], chance: random.Random) -> list[list[list[list[str]]]]:
+        return [self._lines(faq, chance, DROPPED_WORDS)]
+
+    def development(self) -> list[list[list[list[str]]]]:
+        return self._development
+
+    def length(self, example: object) -> int:
+        return 1
+
+    def kind(self, example: object) -> int:
+        return 0
+
+    def save(self) -> None:
+        Matching(MatchingSettings(self.network.settings.width), self.network).save(self.folder)
+
+    def loss(self, examples: Sequence[list[list[list[str]]]], device: torch.device) -> tuple[torch.Tensor, int]:
+        topics = [topic for faq in examples for topic in faq]
+        answers, questions = (self.network([topic[i] for topic in topics]) for i in (0, 1))
+        owners = [i for i, topic in enumerate(topics) for _ in topic[2:]]
+        wordings = self.network([line for topic in topics for line in topic[2:]])
+        scores = SHARPNESS * wordings @ functional.normalize(questions + ANSWER_SHARE * answers).T
+        return functional.cross_entropy(scores, torch.tensor(owners, device=device), reduction="sum"), len(owners)
+
+    def _lines(self, faq: list[Topic], chance: random.Random, dropped: float) -> list[list[list[str]]]:
+        """For each topic: the units of its answer, of the question that stands for it, and of its other wordings."""
+
+        def thin(text: str) -> list[str]:
+            terms = faq_terms(self.reader.read_stored(text))
+            return units([term for term in terms if chance.random() >= dropped] or terms)
+
+        def order(questions: list[str]) -> list[str]:
+            return chance.sample(questions, len(questions)) if chance.random() < 3 * dropped else questions
+
+        return [list(map(thin, [answer, *order(questions)])) for answer, questions in faq]
+
+
+class Case(NamedTuple):
+    """A message put to an FAQ."""
+
+    features: dict[str, np.ndarray]
+    signs: dict[str, float]
+    right: int | None
+
+
+def _read_topics(path: Path, run: Run) -> list[Topic]:
+    topics: dict[str, list[str]] = {}
+    for question, answer in read_faq(path, run.lang, run.reading):
+        topics.setdefault(answer, []).append(question)
+    if all(len(questions) == 1 for questions in topics.values()):
+        raise ConcordeError(f"{path} has one question for each answer; matching learns from several wordings of each.")
+    return [Topic(*topic) for topic in topics.items()]
+
+
+def _starting_vectors(run: Run, faqs: Sequence[list[Topic]], reader: Reader) -> Meaning:
+    """The chatbot's meaning vectors, and navec's for new lemmas if the recipe asks. Pairs and stems start at zero."""
+    base = Meaning.load(run.base_folder(meaning.PART), torch.device("cpu"))
+    texts = [[text for answer, questions in faq for text in (answer, *questions)] for faq in faqs]
+    spread = Counter(
+        unit
+        for own in texts
+        for unit in sorted({u for text in own for u in units(faq_terms(reader.read_stored(text)))})
+    )
+    wanted = [unit for unit, count in spread.items() if unit.isalpha() or count >= (6 if " " in unit else 2)]
+    names, rows = (
+        list(dict.fromkeys(base.lemmas[:INHERITED_LEMMAS] + wanted)),
+        dict(zip(base.lemmas, base.vectors.weight.detach(), strict=True)),
+    )
+    width = base.settings.width
+    fresh = 2.4 * word_vectors(names, width) if run.recipe.schedule.vectors else torch.zeros(len(names), width)
+    vectors = Meaning(MeaningSettings(width=width), names)
+    vectors.vectors.weight.data = torch.stack([rows.get(name, new) for name, new in zip(names, fresh, strict=True)])
+    return vectors
+
+
+def _cases(
+    held: Sequence[list[Topic]],
+    faqs: Sequence[list[Topic]],
+    small_talk: Sequence[str],
+    matching: Matching,
+    exemplars: Exemplars,
+    reader: Reader,
+    chance: random.Random,
+) -> Iterator[Case]:
+    peculiar = _peculiar(faqs, reader)
+    for topics in held:
+        faq = Faq(
+            [Entry(questions[0], answer) for answer, questions in topics], FaqSettings(), matching, reader.normalizer
+        )
+        asked: list[tuple[str, int | None]] = [
+            (text, i) for i, topic in enumerate(topics) for text in topic.questions[1:]
+        ]
+        strangers = [text for other, texts in zip(faqs, peculiar, strict=True) if other is not topics for text in texts]
+        count = int(UNRELATED_SHARE * len(asked))
+        asked += [
+            (text, None) for some in (small_talk, strangers) for text in chance.sample(some, min(count, len(some)))
+        ]
+        nearness = small_talk_nearness(exemplars, [reader.read(text) for text, _ in asked])
+        for (text, right), near in zip(asked, nearness, strict=True):
+            if faq_terms(message := faq.reader.read(text)):
+                yield Case(*faq.features(message, near), right)
+
+
+def _peculiar(faqs: Sequence[list[Topic]], reader: Reader) -> list[list[str]]:
+    """Of each FAQ, the questions that no other would answer: they hold a word that it uses often and few others do."""
+    questions = [[reader.read_stored(text) for topic in faq for text in topic.questions] for faq in faqs]
+    counts = [Counter(term for question in own for term in set(question.terms)) for own in questions]
+    spread = Counter(term for own in counts for term in own)
+    return [
+        [one.text for one in own if any(count[term] >= 4 and spread[term] <= 1 + len(faqs) // 12 for term in one.terms)]
+        for own, count in zip(questions, counts, strict=True)
+    ]
+
+
+def _fit(cases: Sequence[Case]) -> tuple[dict[str, float], dict[str, float]]:
+    """The weights under which the right entries, or none, are likeliest."""
+    names, signs = list(cases[0].features), list(cases[0].signs)
+    tables = [torch.from_numpy(np.stack(list(case.features.values()), 1)).float() for case in cases]
+    features = torch.nn.utils.rnn.pad_sequence(tables, batch_first=True)
+    padding = -1e9 * (torch.arange(features.shape[1]) >= torch.tensor(list(map(len, tables)))[:, None])
+    others = torch.tensor([list(case.signs.values()) for case in cases])
+    right = torch.tensor([features.shape[1] if case.right is None else case.right for case in cases])
+    weights = torch.zeros(len(names) + len(signs), requires_grad=True)
+    optimizer = torch.optim.LBFGS([weights], max_iter=200, line_search_fn="strong_wolfe")
+
+    def scores() -> torch.Tensor:
+        return torch.cat([features @ weights[: len(names)] + padding, others @ weights[len(names) :, None]], 1)
+
+    def loss() -> torch.Tensor:
+        optimizer.zero_grad()
+        total = functional.cross_entropy(scores(), right) + 0.1 * weights.square().sum() / len(cases)
+        total.backward()
+        return total
+
+    optimizer.step(loss)
+    related = right < features.shape[1]
+    log.info(
+        "On the held-out FAQs, the right entry is first for %.1f%% of rewordings.",
+        100 * float((scores()[:, :-1].argmax(1) == right)[related].float().mean()),
+    )
+    values = [round(value, 4) for value in weights.tolist()]
+    return dict(zip(names, values, strict=False)), dict(zip(signs, values[len(names) :], strict=True))
