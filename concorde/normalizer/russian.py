@@ -1,19 +1,23 @@
 """Russian, on pymorphy3 and the OpenCorpora dictionary."""
 
+import math
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
+from pathlib import Path
 from typing import Any
 
 import pymorphy3
 import regex
 
 from concorde.normalizer.base import Form, Normalizer, Paradigm
+from concorde.normalizer.homonyms import Homonyms, Reading, Word, features
 from concorde.normalizer.tokens import fold, is_word
 
 # pymorphy3 has no type information.
 Parse = Any
 Tag = Any
 
+HOMONYMS = Path(__file__).with_name("russian_homonyms.json.gz")
 CACHE_SIZE = 200_000
 LONGEST_WORD = 40
 SHORT_UNKNOWN = 4
@@ -65,6 +69,8 @@ class RussianNormalizer(Normalizer):
         self._lemmas = lru_cache(CACHE_SIZE)(self._find_lemmas)
         self._lookup = lru_cache(CACHE_SIZE)(self._first_parse)
         self._grammemes = lru_cache(CACHE_SIZE)(self._find_grammemes)
+        self._word = lru_cache(CACHE_SIZE // 4)(self._find_word)
+        self._homonyms = Homonyms.load(HOMONYMS)
 
     def tokenize(self, text: str) -> list[str]:
         """Text to tokens, without stress marks, and with Latin lookalikes inside Russian words replaced."""
@@ -111,16 +117,39 @@ class RussianNormalizer(Normalizer):
         previous = ""
         if sum(map(is_word, tokens)) > 2 and "".join(tokens).isupper():  # shouting says nothing about names
             tokens = [token.lower() if _is_russian(token) else token for token in tokens]
-        for i, token in enumerate(tokens):
+        words = self.words(tokens)
+        for i, (token, word) in enumerate(zip(tokens, words, strict=True)):
             is_initial = len(token) == 1 and i + 2 < len(tokens) and tokens[i + 1] == "."
-            lemma, feminine = self._lemmas(token, not is_initial and previous in ("", '"', "«", ":", "—"))
+            place = self._homonyms.best(word.readings, features(words, i)).place if word.ambiguous else 0
+            lemma, feminine = self._lemmas(token, not is_initial and previous in ("", '"', "«", ":", "—"), place)
             lemmas.append(feminine if feminine and self._reads_as_woman(token, previous) else lemma)
             if previous or is_word(token):
                 previous = token
         return lemmas
 
-    def _find_lemmas(self, token: str, opens: bool) -> tuple[str, str | None]:
-        """A token's lemma and, if it can also be a form of a woman's name, that name.
+    def words(self, tokens: Sequence[str]) -> list[Word]:
+        """A sentence as the choice between homonyms sees it."""
+        return list(map(self._word, tokens))
+
+    def _find_word(self, token: str) -> Word:
+        if not _is_russian(token):
+            kind = "NUMB" if token[0].isdecimal() else "LATN" if is_word(token) else token[0]
+            return Word(kind, kind, "")
+        parses = self._parse(word := fold(token))
+        first, known = parses[0], self._morph.word_is_known(word)
+        # Whether a word is a name is settled by its capital, and guesses at an unknown word are not worth weighing.
+        settled = not known or _is_proper(first) or not _UNWANTED.isdisjoint(first.tag.grammemes)
+        others = [] if settled else [one for one in parses[1:] if (_UNWANTED | _PROPER).isdisjoint(one.tag.grammemes)]
+        readings = tuple(
+            Reading(parses.index(one), _kind(one.tag), fold(one.normal_form), math.log(one.score + 1e-3))
+            for one in (first, *others)
+        )
+        kinds = " ".join(list(dict.fromkeys(_kind(one.tag) for one in _likely(parses)))[:3])
+        shape = f"{first.tag.gender or ''}{first.tag.number or ''}"
+        return Word(word, kinds, shape, readings, any(one.lemma != readings[0].lemma for one in readings))
+
+    def _find_lemmas(self, token: str, opens: bool, place: int) -> tuple[str, str | None]:
+        """A token's lemma under the parse at `place` and, if it can also be a form of a woman's name, that name.
 
         A token that `opens` a sentence or a quotation has a capital whether or not it is a name.
         """
@@ -135,7 +164,7 @@ class RussianNormalizer(Normalizer):
             return token, None
         capital = token[0].isupper() and not opens and (not token.isupper() or len(token) == 1) and word != "я"
         names = [parse for parse in parses if _is_proper(parse)]
-        best = parses[0]
+        best = parses[place]
         if names and (_is_proper(best) or (capital and best.tag.POS in ("NOUN", "ADJF", "ADJS"))):
             best = max(names, key=lambda parse: (parse.score, "Fixd" not in parse.tag))
         if best.tag.grammemes & _UNWANTED or not (known or self._trusts_guess(word, best, capital)):
@@ -242,6 +271,13 @@ def _is_russian(token: str) -> bool:
 
 def _is_proper(parse: Parse) -> bool:
     return not _PROPER.isdisjoint(parse.tag.grammemes)
+
+
+@cache
+def _kind(tag: Tag) -> str:
+    part = "NAME" if _PROPER & tag.grammemes else "APRO" if "Apro" in tag else tag.POS or "UNKN"
+    case = {"gen2": "gent", "acc2": "accs", "loc2": "loct"}.get(str(tag.case), tag.case)
+    return f"{part} {case or 'impr'}" if case or "impr" in tag else str(part)
 
 
 def _likely(parses: Sequence[Parse]) -> list[Parse]:

@@ -12,23 +12,30 @@ import torch
 from concorde.normalizer import ConcordeError, fold
 
 
-@cache
-def _navec() -> Any:
+def natasha_data(name: str) -> Path:
+    """A file of the natasha package, which itself is never imported: it needs pymorphy2."""
     package = find_spec("natasha")
     if package is None or package.origin is None:
-        raise ConcordeError('The recipe asks for word vectors; install them with `pip install ".[vectors]"`.')
+        raise ConcordeError('This training needs pretrained vectors; install them with `pip install ".[vectors]"`.')
+    return Path(package.origin).parent / "data" / name
+
+
+@cache
+def navec() -> Any:
+    """The vectors, by word."""
+    path = natasha_data("emb/navec_news_v1_1B_250K_300d_100q.tar")
     from navec import Navec
 
-    return Navec.load(Path(package.origin).parent / "data" / "emb" / "navec_news_v1_1B_250K_300d_100q.tar")
+    return Navec.load(path)
 
 
 def word_vectors(words: Sequence[str], width: int) -> torch.Tensor:
     """[words, width]: navec's principal components, each row of length one, or zero for a word it lacks."""
-    navec = _navec()
-    found = [i for i, word in enumerate(words) if fold(word) in navec]
+    table = navec()
+    found = [i for i, word in enumerate(words) if fold(word) in table]
     result = torch.zeros(len(words), width)
     if found:
-        vectors = torch.from_numpy(np.stack([navec[fold(words[i])] for i in found]))
+        vectors = torch.from_numpy(np.stack([table[fold(words[i])] for i in found]))
         vectors = torch.nn.functional.normalize(vectors)
         vectors -= vectors.mean(0)
         axes = torch.linalg.eigh(vectors.T @ vectors).eigenvectors.flip(1)[:, :width]
