@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: chat test lint emulator gpu benchmark agreement chatbot character
+.PHONY: chat test lint emulator gpu benchmark homonyms agreement chatbot character matching
 
 chat: .venv/product
 	@$(BIN)/concorde chat
@@ -27,7 +27,11 @@ gpu: .venv/tools
 
 benchmark: .venv/tools
 	$(BIN)/python -m benchmarks.chat
+	$(BIN)/python -m benchmarks.templates
+	$(BIN)/python -m benchmarks.counts
+	$(BIN)/python -m benchmarks.faq
 	$(BIN)/python -m benchmarks.telegram
+	$(BIN)/python -m benchmarks.scale
 
 # The shipped Russian models. docs/model-card.md says what CORPORA must hold.
 CORPORA ?= corpora
@@ -35,17 +39,27 @@ OUT ?= build/ru
 EVERYDAY := $(wildcard data/everyday/*.jsonl)
 DIALOGS = $(patsubst %,$(CORPORA)/ru/dialogs/%.jsonl.gz,$(1))
 
+homonyms: .venv/vectors
+	$(BIN)/python -m concorde.training.homonyms \
+		$(patsubst %,$(CORPORA)/ru/sentences/%.txt.gz,tatoeba commonvoice ruslit_narration ruslit_speech) \
+		$(call DIALOGS,jokes films rubq) $(patsubst %,data/everyday/%.jsonl,social people work knowledge)
+
 agreement: .venv/vectors
 	$(BIN)/concorde train agreement $(CORPORA)/ru/sentences/* $(call DIALOGS,films jokes itmo prose plays) $(EVERYDAY) \
 		--dev $(CORPORA)/eval/subtitles.ru.dev.txt --recipe recipes/ru-agreement.toml --out $(OUT)
 
 chatbot: .venv/vectors
 	$(BIN)/concorde train chatbot $(EVERYDAY) $(call DIALOGS,films itmo) --recipe recipes/ru-chatbot.toml --out $(OUT)
+	$(BIN)/concorde train chatbot --name Конкорд --gender masculine --out $(OUT)
 	$(BIN)/concorde train ranking data/ranking/labels.jsonl --out $(OUT)
 
 character: .venv/vectors
 	$(BIN)/concorde train chatbot $(EVERYDAY) $(call DIALOGS,films itmo) --recipe recipes/ru-chatbot.toml --out $(OUT) \
 		--arch character
+
+matching: .venv/vectors
+	$(BIN)/concorde train matching data/rewordings/*.jsonl --dev data/ranking/labels.jsonl --recipe recipes/ru-matching.toml \
+		--out $(OUT)
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

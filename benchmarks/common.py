@@ -26,9 +26,9 @@ def megabytes(pid: int) -> float:
     return float(psutil.Process(pid).memory_info().rss / 1e6)
 
 
-def percentile(seconds: list[float], share: float) -> str:
+def percentile(seconds: list[float], share: float, digits: int = 0) -> str:
     """A percentile of durations, in milliseconds."""
-    return f"{1000 * np.percentile(seconds, share):.0f} ms"
+    return f"{1000 * np.percentile(seconds, share):.{digits}f} ms"
 
 
 def report(rows: dict[str, str]) -> None:

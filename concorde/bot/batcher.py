@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from concorde.pipeline.answers import Answer, System, Turn
 from concorde.pipeline.chatbot import Chatbot
+from concorde.pipeline.style.base import FREE, Style
 
 MOST_IN_BATCH = 32
 
@@ -16,6 +17,7 @@ class _Request(NamedTuple):
     message: str
     history: Sequence[Turn]
     system: System | None
+    style: Style
     result: Future[Answer]
 
 
@@ -27,9 +29,11 @@ class Batcher:
         self._waiting: SimpleQueue[_Request] = SimpleQueue()
         self._thread = ThreadPoolExecutor(1, "inference")
 
-    async def answer(self, message: str, history: Sequence[Turn] = (), system: System | None = None) -> Answer:
+    async def answer(
+        self, message: str, history: Sequence[Turn] = (), system: System | None = None, style: Style = FREE
+    ) -> Answer:
         """The chatbot's answer to one message."""
-        request = _Request(message, history, system, Future())
+        request = _Request(message, history, system, style, Future())
         self._waiting.put(request)
         self._thread.submit(self._drain)
         return await asyncio.wrap_future(request.result)
@@ -42,13 +46,16 @@ class Batcher:
                     batch.append(request)
         except Empty:
             pass
-        for system in dict.fromkeys(request.system for request in batch):
-            self._answer([request for request in batch if request.system == system])
+        for kind in dict.fromkeys((request.system, request.style) for request in batch):
+            self._answer([request for request in batch if (request.system, request.style) == kind])
 
     def _answer(self, batch: Sequence[_Request]) -> None:
         try:
             answers = self.chatbot.answer(
-                [one.message for one in batch], [one.history for one in batch], system=batch[0].system
+                [one.message for one in batch],
+                [one.history for one in batch],
+                system=batch[0].system,
+                style=batch[0].style,
             )
         except Exception as error:
             if len(batch) == 1:

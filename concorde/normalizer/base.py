@@ -75,12 +75,19 @@ class Normalizer(ABC):
         """Text to lemmas."""
         return self.lemmatize(self.tokenize(text))
 
+    def openers(self, tokens: Sequence[str]) -> set[int]:
+        """The place of the first word of each sentence."""
+        places, start = set[int](), 0
+        for sentence in self.sentences(tokens):
+            places.update([i for i, token in enumerate(sentence, start) if is_word(token)][:1])
+            start += len(sentence)
+        return places
+
+    def capitalize(self, word: str) -> str:
+        """A word as it is written at the start of a sentence."""
+        return word[0].upper() + word[1:] if self.can_capitalize(word) else word
+
     def detokenize(self, tokens: Sequence[str]) -> str:
         """Tokens to text, with a capital at the start of each sentence."""
-        words: list[str] = []
-        for sentence in self.sentences(tokens):
-            first = next((i for i, token in enumerate(sentence) if is_word(token)), None)
-            if first is not None and self.can_capitalize(word := sentence[first]):
-                sentence[first] = word[0].upper() + word[1:]
-            words += sentence
-        return join_tokens(words)
+        openers = self.openers(tokens)
+        return join_tokens([self.capitalize(token) if i in openers else token for i, token in enumerate(tokens)])

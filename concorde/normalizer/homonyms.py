@@ -16,6 +16,7 @@ class Reading(NamedTuple):
     kind: str
     """Its part of speech, with its case or mood."""
     lemma: str
+    """Followed by the first parse's if that is another, since `мыть` is rare against `мой` and not against `мыло`."""
     prior: float
     """The logarithm of its chance out of context."""
 
@@ -39,6 +40,7 @@ def features(words: Sequence[Word], i: int) -> list[str]:
     """What is known around a word."""
     far, before, after, beyond = (words[j] if 0 <= j < len(words) else EDGE for j in (i - 2, i - 1, i + 1, i + 2))
     word = words[i]
+    verbless = not any(other.kinds.startswith("VERB") for other in (*words[max(0, i - 6) : i], *words[i + 1 : i + 7]))
     return [
         "",
         f"={word.key}",
@@ -50,6 +52,9 @@ def features(words: Sequence[Word], i: int) -> list[str]:
         f"<<:{far.kinds}",
         f">>:{beyond.kinds}",
         f"<>{before.kinds[:4]} {after.kinds[:4]}",
+        f"<:>{before.kinds[:9]} {after.kinds}",
+        f"<{before.kinds[:9]} {before.shape} {verbless}",
+        f"verbless {verbless} {before is EDGE} {not after.readings}",
         f"=<{word.key} {before.kinds[:4]}",
         f"=>{word.key} {after.kinds[:4]} {after.shape}",
         f"=<<{word.key} {before.key}",

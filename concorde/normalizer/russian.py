@@ -138,14 +138,17 @@ class RussianNormalizer(Normalizer):
         parses = self._parse(word := fold(token))
         first, known = parses[0], self._morph.word_is_known(word)
         # Whether a word is a name is settled by its capital, and guesses at an unknown word are not worth weighing.
-        settled = not known or _is_proper(first) or not _UNWANTED.isdisjoint(first.tag.grammemes)
-        others = [] if settled else [one for one in parses[1:] if (_UNWANTED | _PROPER).isdisjoint(one.tag.grammemes)]
-        readings = tuple(
-            Reading(parses.index(one), _kind(one.tag), fold(one.normal_form), math.log(one.score + 1e-3))
-            for one in (first, *others)
-        )
-        kinds = " ".join(list(dict.fromkeys(_kind(one.tag) for one in _likely(parses)))[:3])
-        shape = f"{first.tag.gender or ''}{first.tag.number or ''}"
+        settled = not known or not (_UNWANTED | _PROPER | {"INTJ"}).isdisjoint(first.tag.grammemes)
+        by_kind: dict[str, Reading] = {}
+        for place, one in enumerate(parses[:1] if settled else parses):
+            if not place or ((_UNWANTED | _PROPER).isdisjoint(one.tag.grammemes) and not _are_twins(first, one)):
+                kind, rival = _kind(one.tag), first.normal_form
+                lemma = fold(one.normal_form if one.normal_form == rival else f"{one.normal_form} {rival}")
+                by_kind.setdefault(kind, Reading(place, kind, lemma, math.log(one.score + 1e-3)))
+        readings = tuple(by_kind.values())
+        seen = _likely([one for one in parses if not (token.islower() and _is_proper(one))] or parses)
+        kinds = " ".join(list(dict.fromkeys(_kind(one.tag) for one in seen))[:3])
+        shape = f"{seen[0].tag.gender or ''}{seen[0].tag.number or ''}"
         return Word(word, kinds, shape, readings, any(one.lemma != readings[0].lemma for one in readings))
 
     def _find_lemmas(self, token: str, opens: bool, place: int) -> tuple[str, str | None]:
@@ -277,7 +280,14 @@ def _is_proper(parse: Parse) -> bool:
 def _kind(tag: Tag) -> str:
     part = "NAME" if _PROPER & tag.grammemes else "APRO" if "Apro" in tag else tag.POS or "UNKN"
     case = {"gen2": "gent", "acc2": "accs", "loc2": "loct"}.get(str(tag.case), tag.case)
-    return f"{part} {case or 'impr'}" if case or "impr" in tag else str(part)
+    detail = case or ("impr" if "impr" in tag else tag.gender or tag.number if part == "VERB" else None)
+    return f"{part} {detail}" if detail else str(part)
+
+
+def _are_twins(first: Parse, second: Parse) -> bool:
+    """`Хорошо` as an adverb and as a short adjective mean the same, and one lemma for both serves a search best."""
+    shorts = [{"ADJS", "neut"} in parse.tag for parse in (first, second)]
+    return any(shorts) and any(parse.tag.POS in ("ADVB", "PRED", "PRCL", "CONJ") for parse in (first, second))
 
 
 def _likely(parses: Sequence[Parse]) -> list[Parse]:

@@ -3,6 +3,8 @@
 from dataclasses import asdict, dataclass
 from typing import Any, Literal, NamedTuple, get_args
 
+from concorde.pipeline.style.base import FREE, Style
+
 System = Literal["pipeline", "paper", "retrieval", "character"]
 SYSTEMS: tuple[System, ...] = get_args(System)
 Origin = Literal["copied", "edited", "composed"]
@@ -13,6 +15,8 @@ class Turn(NamedTuple):
 
     message: str
     reply: str
+    style: Style | None = None
+    """The answer's, which carries what is known of the user. Without it, that is read from the messages."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,13 @@ class Answer:
     """The reply's score; for a stock reply, that of the best candidate, which wasn't enough."""
     alternatives: tuple[str, ...] = ()
     """The next best replies, if `n_best` asks for any."""
+    style: Style = FREE
+    """What the reply keeps to."""
+
+    @property
+    def turn(self) -> Turn:
+        """This exchange, for the history of its conversation."""
+        return Turn(self.message, self.reply, self.style)
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values, ready for JSON."""

@@ -1,14 +1,14 @@
 """`Chatbot`: the way of a message, from text to lemmas to candidates to a ranked and inflected reply."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 from concorde.normalizer import ConcordeError
 from concorde.pipeline import character, ranking
-from concorde.pipeline.agreement.inflector import Inflector
+from concorde.pipeline.agreement.inflector import Inflector, Line
 from concorde.pipeline.answers import SYSTEMS, Answer, Candidate, System, Turn
 from concorde.pipeline.candidates import Proposal
 from concorde.pipeline.choice import Chooser, Decision, Ranked
@@ -21,14 +21,26 @@ from concorde.pipeline.folder import ModelFolder
 from concorde.pipeline.generator import writer
 from concorde.pipeline.ranking import Evidence, RankingSettings
 from concorde.pipeline.reading import Passage, Reader
+from concorde.pipeline.style.base import FREE, PERSONA_PART, Persona, Style
+from concorde.pipeline.style.listener import listener_style
 from concorde.pipeline.systems import LemmaSystems
 from concorde.pipeline.wording import Wording
 
 MESSAGES_AT_ONCE = 64
 REMEMBERED_TURNS = 20
 """A reply given within this many turns isn't given again while another will do."""
+STYLED = ("pipeline", "paper")
+"""The baselines that know nothing of lemmas say what they have, as it is."""
 SPELLING_FROM = 100_000
 """Typos are mended against the words of this many stored messages."""
+
+
+class Request(NamedTuple):
+    """A message, the replies already given in its conversation, and the style for the next."""
+
+    message: Passage
+    said: Sequence[str]
+    style: Style
 
 
 class Chatbot:
@@ -45,10 +57,14 @@ class Chatbot:
         """What this model can answer with, the default first."""
         self.ranking = folder.settings(ranking.PART, RankingSettings)
         self.mmi_ranking = folder.settings(ranking.MMI_PART, RankingSettings)
+        self.persona = folder.settings(PERSONA_PART, Persona) if PERSONA_PART in folder.parts else Persona()
+        self._style = self.persona.style
         self.inflector = Inflector.load(folder.path, device=device)
         normalizer = self.inflector.normalizer
         self.reader = Reader(normalizer, self._speller().respell if on_lemmas else None)
-        self.wording = Wording(self.reader, self.inflector, self.exemplars.spellings if on_lemmas else {})
+        self.wording = Wording(
+            self.reader, self.inflector, self.exemplars.spellings if on_lemmas else {}, self.persona.name
+        )
         self._chooser = Chooser(self.reader, self.exemplars.index if on_lemmas else ())
         if on_lemmas:
             self._on_lemmas = LemmaSystems(self.reader, self.exemplars, self.generator)
@@ -87,8 +103,12 @@ class Chatbot:
         system: System | None = None,
         mmi: bool = True,
         n_best: int = 1,
+        style: Style = FREE,
     ) -> list[Answer]:
-        """Answer independent messages in batches. `histories` gives the earlier turns of each one's conversation."""
+        """Answer independent messages in batches. `histories` gives the earlier turns of each one's conversation.
+
+        What `style` sets overrules the persona, and what the conversation shows about the user.
+        """
         if isinstance(messages, str):
             raise TypeError("answer() takes a list of messages; use reply() for a single one.")
         if (system := system or self.systems[0]) not in self.systems:
@@ -96,9 +116,8 @@ class Chatbot:
         pending = zip(messages, histories or [()] * len(messages), strict=True)
         answers = []
         while chunk := list(islice(pending, MESSAGES_AT_ONCE)):
-            passages = [self.reader.read(text) for text, _ in chunk]
-            said = [[turn.reply for turn in history[-REMEMBERED_TURNS:]] for _, history in chunk]
-            answers += self._word(passages, said, self._decide(passages, said, system, mmi), n_best)
+            requests = [self._request(text, history, style) for text, history in chunk]
+            answers += self._word(requests, self._decide(requests, system, mmi), system, n_best)
         return answers
 
     def rank(
@@ -129,10 +148,14 @@ class Chatbot:
             proposal, evidence, (self.ranking if system == "pipeline" else self.mmi_ranking).confidence(features)
         )
 
-    def _decide(
-        self, messages: Sequence[Passage], said: Sequence[Sequence[str]], system: System, mmi: bool
-    ) -> list[Decision]:
+    def _request(self, text: str, history: Sequence[Turn], style: Style) -> Request:
+        message = self.reader.read(text)
+        learned = listener_style(message, history, self.reader, self.inflector.stylist)
+        return Request(message, [turn.reply for turn in history[-REMEMBERED_TURNS:]], self._style | learned | style)
+
+    def _decide(self, requests: Sequence[Request], system: System, mmi: bool) -> list[Decision]:
         """The FAQ comes first if there is one, then the stock replies for what no model can read, then the models."""
+        messages = [request.message for request in requests]
         screened = list(map(self._chooser.screen, messages))
         found = self._desk.decide(messages, screened) if self._desk and system == "pipeline" else []
         decisions = {i: Decision([], stock) for i, stock in enumerate(screened) if stock}
@@ -140,34 +163,52 @@ class Chatbot:
         left = [i for i in range(len(messages)) if i not in decisions]
         floor = self.ranking.threshold if system == "pipeline" else 0
         for i, ranked in zip(left, self.rank([messages[i] for i in left], system, mmi), strict=True):
-            decisions[i] = Decision(ranked, self._chooser.choose(ranked, messages[i], said[i], floor))
+            message, said, style = requests[i]
+            guesses = partial(self.wording.guesses_gender, style=style) if system in STYLED else lambda _: False
+            decisions[i] = Decision(ranked, self._chooser.choose(ranked, message, said, floor, guesses))
         return [decisions[i] for i in range(len(messages))]
 
     def _word(
-        self, messages: Sequence[Passage], said: Sequence[Sequence[str]], decisions: Sequence[Decision], n_best: int
+        self, requests: Sequence[Request], decisions: Sequence[Decision], system: System, n_best: int
     ) -> list[Answer]:
-        wanted = [
-            [
-                *([choice] if isinstance(choice, Ranked) else []),
-                *islice((one for one in ranked if one is not choice), n_best - 1),
-            ]
-            for ranked, choice, _ in decisions
-        ]
-        texts, answers = iter(self.wording.texts([one.proposal for own in wanted for one in own])), []
-        for message, earlier, (ranked, choice, from_faq), own in zip(messages, said, decisions, wanted, strict=True):
-            head, others = (
-                (message.text, message.lemmas, tuple(map(self._describe, ranked))),
-                tuple(islice(texts, len(own))),
-            )
-            if isinstance(choice, Ranked):
-                origin = choice.proposal.origin
-                answers.append(
-                    Answer(*head, others[0], "faq" if from_faq else origin, round(choice.score, 4), others[1:])
+        drafts = [self._drafts(*pair, system, n_best) for pair in zip(requests, decisions, strict=True)]
+        written, answers = (
+            iter(self.inflector.texts([one for own in drafts for one in own if isinstance(one, Line)])),
+            [],
+        )
+        for (message, _, style), decision, own in zip(requests, decisions, drafts, strict=True):
+            reply, *others = (next(written) if isinstance(one, Line) else one for one in own)
+            candidates = tuple(map(self._describe, decision.ranked))
+            answers.append(
+                Answer(
+                    message.text,
+                    message.lemmas,
+                    candidates,
+                    reply,
+                    decision.origin,
+                    decision.confidence,
+                    tuple(others),
+                    style,
                 )
-            else:
-                reply = self._chooser.stock_reply(choice, message, earlier)
-                answers.append(Answer(*head, reply, "stock", round(ranked[0].score, 4) if ranked else 0.0, others))
+            )
         return answers
+
+    def _drafts(self, request: Request, decision: Decision, system: System, n_best: int) -> list[Line | str]:
+        """The reply and the next best: as text if they are given word for word, or else as lines to inflect."""
+        (message, said, style), (ranked, choice, from_faq) = request, decision
+
+        def draft(one: Ranked) -> Line | str:
+            return (
+                str(one.proposal.text) if from_faq or system not in STYLED else self.wording.line(one.proposal, style)
+            )
+
+        others = map(draft, islice((one for one in ranked if one is not choice), n_best - 1))
+        if isinstance(choice, Ranked):
+            return [draft(choice), *others]
+        return [
+            self.wording.written(self._chooser.stock_reply(choice, message, said), Style(style.speaker_gender)),
+            *others,
+        ]
 
     def _describe(self, ranked: Ranked) -> Candidate:
         proposal, evidence, score = ranked

@@ -21,6 +21,7 @@ class Language:
         self.list_separator: str = facts["list_separator"]
         self.column_names: dict[str, list[str]] = facts["column_names"]
         self.masks: dict[str, str] = facts["masks"]
+        self.name: str = facts["name"]
         self.speaker: str = facts["speaker"]
         self.listener: str = facts["listener"]
         self.polite_listener: str = facts["polite_listener"]

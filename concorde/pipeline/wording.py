@@ -1,19 +1,26 @@
-"""From the winning proposal's lemmas to text."""
+"""From a proposal's lemmas to text."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
 
 from concorde.normalizer import fold
-from concorde.pipeline.agreement.inflector import Inflector
-from concorde.pipeline.agreement.vocabulary import Slot
+from concorde.pipeline.agreement.inflector import Inflector, Line
+from concorde.pipeline.agreement.template import Template
 from concorde.pipeline.candidates import Proposal
 from concorde.pipeline.reading import Passage, Reader
+from concorde.pipeline.style.base import FREE, Style
+from concorde.pipeline.style.russian_clauses import Setting
 
 
 class Wording:
-    """Inflects replies with Q-Concorde. An exemplar's own forms stand, unless an edit calls for others."""
+    """Inflects replies with Q-Concorde. An exemplar's own forms stand, unless an edit or the style calls for others."""
 
-    def __init__(self, reader: Reader, inflector: Inflector, spellings: dict[str, str]) -> None:
+    def __init__(self, reader: Reader, inflector: Inflector, spellings: dict[str, str], name: str) -> None:
+        """`name` is what the bot is called, if it isn't what the shipped dialogues call it."""
         self.reader, self.inflector, self.spellings = reader, inflector, spellings
+        self._names = (reader.language.name, name) if name not in ("", reader.language.name) else None
+        self._setting = lru_cache(5000)(self._find_setting)
 
     def lemmas(self, proposal: Proposal) -> tuple[str, ...]:
         """A proposal's lemmas with their capitals, taken from the exemplar, the message or the stored names."""
@@ -24,22 +31,49 @@ class Wording:
         return tuple(spelled.get(lemma) or self.spellings.get(lemma, lemma) for lemma in proposal.lemmas)
 
     def texts(self, proposals: Sequence[Proposal]) -> list[str]:
-        """The final text of each proposal."""
-        new = [proposal for proposal in proposals if proposal.text is None]
-        forms = self.inflector.fill(list(map(self._slots, new)), [proposal.part.text for proposal in new])
-        written = map(self.reader.normalizer.detokenize, forms)
+        """The text of each proposal, in no particular style."""
+        written = iter(self.inflector.texts([self.line(one, FREE) for one in proposals if one.text is None]))
         return [proposal.text or next(written) for proposal in proposals]
 
-    def _slots(self, proposal: Proposal) -> list[Slot]:
-        vocabulary, lemmas = self.inflector.vocabulary, self.lemmas(proposal)
+    def line(self, proposal: Proposal, style: Style) -> Line:
+        """A proposal, ready for the inflector."""
         if proposal.match is None:
-            return list(map(vocabulary.free, lemmas))
-        stored = self.reader.read_stored(proposal.match.exchange.reply)
-        free = self._touched(proposal, stored)
-        return [
-            vocabulary.free(lemma) if i in free else vocabulary.given(stored.tokens[i], lemma)
-            for i, lemma in enumerate(lemmas)
-        ]
+            line = self.inflector.lemma_line(self.lemmas(proposal), proposal.part.text, style)
+            return replace(line, setting=self._setting(proposal.part.text), names=self._names)
+        exchange = proposal.match.exchange
+        setting = self._setting(exchange.message)
+        if style.address == "informal" and "plur" not in setting.listener:
+            # A stored вы that answers no вы is about several people: `Давно вы знакомы?`
+            style = replace(style, address=None)
+        line = replace(self.written(exchange.reply, style), question=proposal.part.text, setting=setting)
+        if proposal.origin == "copied":
+            return line
+        lemmas, free = self.lemmas(proposal), self._touched(proposal, self.reader.read_stored(exchange.reply))
+        slots = [self.inflector.vocabulary.free(lemmas[i]) if i in free else slot for i, slot in enumerate(line.slots)]
+        return replace(line, slots=slots, lemmas=lemmas, render=self.inflector.join)
+
+    def written(self, text: str, style: Style) -> Line:
+        """A finished text, in which only what the style demands will change."""
+        passage, template = self.reader.read_stored(text), Template()
+        template.add_open(text, self.reader.normalizer)
+        slots = list(map(self.inflector.vocabulary.given, passage.tokens, passage.lemmas))
+
+        def render(words: list[str]) -> str:
+            return text if tuple(words) == passage.tokens else template.render(words)
+
+        return Line(slots, passage.lemmas, render, style=style, names=self._names)
+
+    def guesses_gender(self, proposal: Proposal, style: Style) -> bool:
+        """Whether a proposal can't be worded without showing a listener's gender that isn't known."""
+        if style.listener_gender:
+            return False
+        line, stylist = self.line(proposal, style), self.inflector.stylist
+        (words,) = self.inflector.model.fill([line.slots], [line.question])
+        return stylist.needs_gender(stylist.parse(words, line.lemmas, line.setting), line.style.address)
+
+    def _find_setting(self, message: str) -> Setting:
+        passage = self.reader.read_stored(message[-500:])
+        return self.inflector.stylist.shown(passage.tokens, passage.lemmas)[2]
 
     def _touched(self, proposal: Proposal, stored: Passage) -> set[int]:
         """The swapped words, and the words of their sentences that may have to agree with them."""

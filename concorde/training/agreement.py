@@ -14,7 +14,7 @@ import torch
 
 from concorde.normalizer import ConcordeError, Normalizer, get_normalizer, is_word
 from concorde.pipeline.agreement.batch import QUESTION_TOKENS, make_batch
-from concorde.pipeline.agreement.inflector import PART, SENTENCE_TOKENS, Inflector
+from concorde.pipeline.agreement.model import PART, SENTENCE_TOKENS, AgreementModel
 from concorde.pipeline.agreement.network import AgreementNetwork, AgreementSettings
 from concorde.pipeline.agreement.vocabulary import Inventory, Slot, Vocabulary, find_form, suffix_key, word_key
 from concorde.pipeline.folder import ModelFolder
@@ -65,8 +65,8 @@ def train_agreement(run: Run) -> None:
         raise ConcordeError(f"{run.dev} has no usable sentence; give --dev a file like those you train on.")
     folder = run.open_folder()
     if start := run.starting_folder(PART):
-        inflector = Inflector.load(start, device="cpu")
-        vocabulary, network = Vocabulary(inflector.vocabulary.inventory, normalizer, None), inflector.network
+        model = AgreementModel.load(ModelFolder.open(start), torch.device("cpu"), normalizer)
+        vocabulary, network = Vocabulary(model.vocabulary.inventory, normalizer, None), model.network
     else:
         vocabulary, network = _new_network(sources, normalizer, run.recipe)
     if run.lang == "ru":
@@ -75,7 +75,9 @@ def train_agreement(run: Run) -> None:
         drills = RussianDrills(normalizer, chance).make(trusted, int(DRILL_SHARE * total))
         sources.append(([Example(*drill) for drill in drills], 1.0))
     log.info("%d sentences in an epoch.", sum(len(examples) * share for examples, share in sources))
-    run.train(PART, AgreementTask(Inflector(vocabulary, network), folder, sources, development), run.recipe.schedule)
+    run.train(
+        PART, AgreementTask(AgreementModel(vocabulary, network), folder, sources, development), run.recipe.schedule
+    )
 
 
 class AgreementTask:
@@ -83,13 +85,13 @@ class AgreementTask:
 
     def __init__(
         self,
-        inflector: Inflector,
+        model: AgreementModel,
         folder: ModelFolder,
         sources: Sequence[tuple[list[Example], float]],
         development: list[Example],
     ) -> None:
-        self.inflector, self.folder, self.sources, self._development = inflector, folder, sources, development
-        self.network, self.vocabulary = inflector.network, inflector.vocabulary
+        self.model, self.folder, self.sources, self._development = model, folder, sources, development
+        self.network, self.vocabulary = model.network, model.vocabulary
         self._target = cache(self._find_target)
 
     def examples(self, item: Example, chance: random.Random) -> list[Example]:
@@ -105,7 +107,7 @@ class AgreementTask:
         return (len(example.question) + 7) // 8
 
     def save(self) -> None:
-        self.inflector.save(self.folder)
+        self.model.save(self.folder)
 
     def loss(self, examples: Sequence[Example], device: torch.device) -> tuple[torch.Tensor, int]:
         normalizer, given = self.vocabulary.normalizer, self.vocabulary.given

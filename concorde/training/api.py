@@ -19,7 +19,7 @@ from concorde.training.agreement import train_agreement
 from concorde.training.chatbot import train_chatbot
 from concorde.training.corpus.base import ReadOptions
 from concorde.training.evaluation import evaluate_agreement, evaluate_chatbot
-from concorde.training.faq import add_faq, read_faq
+from concorde.training.fittings import Fittings
 from concorde.training.matching import train_matching
 from concorde.training.ranking import train_ranking
 from concorde.training.recipe import Recipe
@@ -45,6 +45,9 @@ def train(
     out: str | Path,
     *,
     faq: str | Path | None = None,
+    name: str | None = None,
+    gender: str | None = None,
+    words: str | Path | None = None,
     lang: str = "ru",
     arch: str | None = None,
     dev: str | Path | None = None,
@@ -62,13 +65,13 @@ def train(
         raise ConcordeError(f"Can't train {kind!r}; use one of: {', '.join(_TRAINERS)}.")
     if arch is not None and arch not in _ARCHITECTURES[kind]:
         raise ConcordeError(f"There is no {kind} architecture {arch!r}; use: {', '.join(_ARCHITECTURES[kind])}.")
-    if faq is not None and (kind != "chatbot" or arch == "character"):
-        raise ConcordeError("Only the pipeline answers from an FAQ; use --faq with `train chatbot` and no --arch.")
-    if not files and faq is None:
+    if (faq or name or gender) and (kind != "chatbot" or arch == "character"):
+        raise ConcordeError("--faq, --name and --gender are for the pipeline; use `train chatbot` with no --arch.")
+    if not (files or faq or name or gender or words):
         raise ConcordeError(
             f"There is nothing to train on; give at least one FILE{', or --faq' * (kind == 'chatbot')}."
         )
-    _check_files(*files, *filter(None, [dev, faq]))
+    _check_files(*files, *filter(None, [dev, faq, words]))
     check_language(lang)
     plan = Recipe.read(recipe) if recipe else Recipe()
     if minutes is not None:
@@ -92,11 +95,10 @@ def train(
             device=choose_device(device),
             reading=reading or ReadOptions(),
         )
-        entries = read_faq(Path(faq), run.lang, run.reading) if faq else []  # first, so that a mistake costs no time
+        fittings = Fittings.read(run, faq, name, gender, words)  # first, so that a mistake costs no time
         if files:
             _TRAINERS[kind](run)
-        if entries:
-            add_faq(run, entries)
+        fittings.install(run)
     return Path(out)
 
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from concorde.normalizer import ConcordeError, get_normalizer
 from concorde.pipeline import ranking
-from concorde.pipeline.agreement import inflector
+from concorde.pipeline.agreement import model as agreement
 from concorde.pipeline.exemplars import store
 from concorde.pipeline.exemplars.store import Exchange, Exemplars, save_exchanges
 from concorde.pipeline.folder import ModelFolder
@@ -53,7 +53,7 @@ def train_chatbot(run: Run) -> None:
     elif not (development := list(sample([Source(read_pairs(run.dev, run.lang, run.reading))], MOST_HELD_PAIRS))):
         raise ConcordeError(f"{run.dev} has no usable exchange; give --dev a file like those you train on.")
 
-    folder = run.open_folder(inflector.PART, ranking.PART, ranking.MMI_PART)
+    folder = run.open_folder(agreement.PART, ranking.PART, ranking.MMI_PART)
     own = list(sample(_own(sources), IN_MEMORY))
     if run.arch == "character":
         train_character(run, folder, sources, own, development, reader)

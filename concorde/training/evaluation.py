@@ -11,8 +11,10 @@ import sacrebleu
 
 from concorde.normalizer import ConcordeError, fold, is_word
 from concorde.pipeline.agreement.inflector import Inflector
+from concorde.pipeline.agreement.template import is_template
 from concorde.pipeline.agreement.vocabulary import commonest_form
 from concorde.pipeline.chatbot import Chatbot
+from concorde.pipeline.files.lines import extension, read_lines
 from concorde.pipeline.generator.pieces import BACKWARD, FORWARD
 from concorde.pipeline.generator.writer import Likelihood
 from concorde.training.corpus.dialogues import is_dialogue_file, read_texts
@@ -27,6 +29,8 @@ def evaluate_agreement(inflector: Inflector, path: Path) -> dict[str, Any]:
 
     Of dialogues, the turns that follow a question mark are measured, with that question and without it.
     """
+    if extension(path) == ".tsv" and is_template(next(read_lines(path, inflector.normalizer.lang), "")):
+        return _evaluate_templates(inflector, path)
     normalizer, dialogues = inflector.normalizer, is_dialogue_file(path)
     questions, lines = [], []
     for turns in read_texts(path, normalizer.lang):
@@ -39,14 +43,24 @@ def evaluate_agreement(inflector: Inflector, path: Path) -> dict[str, Any]:
         wanted = "reply to a question" if dialogues else "line"
         raise ConcordeError(f"{path} has no {wanted} of 1 to {MOST_WORDS} words; there is nothing to measure.")
     lemmas = [list(map(normalizer.lookup, tokens)) for tokens in lines]
-    slots = [list(map(inflector.vocabulary.free, line)) for line in lemmas]
+    alone = list(map(inflector.lemma_line, lemmas))
     baselines = {
         "copy": accuracy(lemmas, lines),
-        "most_frequent_form": accuracy([list(map(commonest_form, line)) for line in slots], lines),
+        "most_frequent_form": accuracy([list(map(commonest_form, line.slots)) for line in alone], lines),
     }
     if dialogues:
-        baselines["without_question"] = accuracy(inflector.fill(slots), lines)
-    return {"lines": len(lines), **accuracy(inflector.fill(slots, questions), lines), "baselines": baselines}
+        baselines["without_question"] = accuracy(inflector.words(alone), lines)
+    guesses = inflector.words(list(map(inflector.lemma_line, lemmas, questions)))
+    return {"lines": len(lines), **accuracy(guesses, lines), "baselines": baselines}
+
+
+def _evaluate_templates(inflector: Inflector, path: Path) -> dict[str, Any]:
+    """Each line is a template, a TAB, and the sentence that it should give."""
+    rows = [line.partition("\t") for line in read_lines(path, inflector.normalizer.lang) if line.strip()]
+    guesses = inflector.agree_batch([template for template, _, _ in rows])
+    right = sum(fold(guess) == fold(sentence) for guess, (_, _, sentence) in zip(guesses, rows, strict=True))
+    copied = sum(fold(template.replace("{", "").replace("}", "")) == fold(sentence) for template, _, sentence in rows)
+    return {"lines": len(rows), "exact": _percent(right, len(rows)), "baselines": {"copy": _percent(copied, len(rows))}}
 
 
 def accuracy(guesses: Sequence[Sequence[str]], lines: Sequence[Sequence[str]]) -> dict[str, float]:

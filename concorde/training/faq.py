@@ -1,27 +1,20 @@
-"""A bot from an FAQ. Nothing is trained: the entries are checked and stored beside the shipped model's parts."""
+"""Reading an owner's FAQ."""
 
 import logging
 from collections import Counter
 from pathlib import Path
 
 from concorde.normalizer import ConcordeError, fold, get_normalizer
-from concorde.pipeline import ranking
-from concorde.pipeline.agreement import inflector
-from concorde.pipeline.exemplars import meaning, store
-from concorde.pipeline.faq import matching
-from concorde.pipeline.faq.store import Entry, faq_terms, save_entries
+from concorde.pipeline.faq.store import Entry, faq_terms
 from concorde.pipeline.files.lines import extension
 from concorde.pipeline.files.table import FORMATS
-from concorde.pipeline.generator import writer
 from concorde.pipeline.reading import Reader
 from concorde.training.corpus.base import ReadOptions
 from concorde.training.corpus.dialogues import read_dialogues
-from concorde.training.run import Run
 
 log = logging.getLogger(__name__)
 
 MOST_ENTRIES, LONGEST_TEXT = 20_000, 32_767
-_PARTS = inflector.PART, writer.PART, meaning.PART, store.PART, ranking.PART, ranking.MMI_PART, matching.PART
 
 
 def read_faq(path: Path, lang: str, options: ReadOptions) -> list[Entry]:
@@ -58,8 +51,3 @@ def read_faq(path: Path, lang: str, options: ReadOptions) -> list[Entry]:
     answers = len({entry.answer for entry in entries})
     log.info("%s: kept %d questions with %d answers; dropped %d rows.", path, len(entries), answers, dropped.total())
     return list(entries)
-
-
-def add_faq(run: Run, entries: list[Entry]) -> None:
-    """Put entries into the run's folder, in the place of any that it had."""
-    save_entries(run.open_folder(*_PARTS), entries)

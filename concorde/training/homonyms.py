@@ -24,9 +24,9 @@ from concorde.training.vectors import natasha_data, navec
 log = logging.getLogger(__name__)
 
 SENTENCES_A_FILE, SENTENCES_AT_ONCE = 16_000, 4000
-RAREST_FEATURE, SMALLEST_WEIGHT = 4, 0.08
+RAREST_FEATURE, SMALLEST_WEIGHT = 5, 0.15
 MOST_READINGS, EPOCHS, BATCH, LEARNING_RATE, PENALTY = 16, 4, 1024, 0.15, 0.005
-PLAIN_SHARE = 0.25
+PLAIN_SHARE = 0.5
 """Plain words are set against a stranger's readings, which teaches the contexts of homonyms too rare to be seen."""
 # The lexicon's parts of speech under each of the teacher's, the first fit first.
 _PARTS = {
@@ -93,7 +93,10 @@ def _examples(
     for tokens, taught in zip(sentences, tags, strict=True):
         words = normalizer.words(tokens)
         for i, (word, (part, detail)) in enumerate(zip(words, taught, strict=True)):
-            if not any(right := _fitting(word.readings, part, detail)):
+            right = _fitting(word.readings, part, detail)
+            if part == "PRON" and word.key in ("все", "то"):  # the lexicon files these pronouns as particles
+                right = [one.lemma.split()[0] == word.key for one in word.readings]
+            if not any(right):
                 continue
             if word.ambiguous:
                 yield Example(features(words, i), word.readings, right, real=True)
@@ -186,7 +189,8 @@ def _large(names: dict[Any, int], weights: list[float]) -> dict[str, float]:
 
 
 if __name__ == "__main__":
-    logging.basicConfig(format="%(message)s", level=logging.INFO)
+    logging.basicConfig(format="%(message)s")
+    log.setLevel(logging.INFO)
     parser = argparse.ArgumentParser(description="Train the homonym model that is shipped in concorde/normalizer.")
     parser.add_argument("files", nargs="+", type=Path)
     HOMONYMS.write_bytes(pack_json(asdict(train_homonyms(parser.parse_args().files))))

@@ -19,7 +19,7 @@ from concorde.pipeline.exemplars.store import Exemplars
 from concorde.pipeline.faq.desk import small_talk_nearness
 from concorde.pipeline.faq.matching import ANSWER_SHARE, PART, Matching, MatchingSettings, units
 from concorde.pipeline.faq.store import Entry, Faq, FaqSettings, faq_terms
-from concorde.pipeline.files.lines import read_lines
+from concorde.pipeline.files.table import Table
 from concorde.pipeline.folder import ModelFolder
 from concorde.pipeline.reading import Reader
 from concorde.training.faq import read_faq
@@ -46,8 +46,10 @@ class Topic(NamedTuple):
 def train_matching(run: Run) -> None:
     """The vectors learn from most of the FAQs, and the weights from the rest, which are new to the vectors."""
     if len(run.files) < FEWEST_FILES or run.dev is None:
-        raise ConcordeError("Matching needs two or more FAQs with rewordings, and --dev with lines of small talk.")
+        raise ConcordeError("Matching needs two or more FAQs with rewordings, and --dev with messages of small talk.")
     reader, faqs = Reader(get_normalizer(run.lang)), [_read_topics(path, run) for path in sorted(run.files)]
+    column = (table := Table.open(run.dev, run.lang)).column("question")
+    small_talk = [row.text(column) for row in table.rows() if table.is_data(row)]
     held, learned = faqs[::HELD_OUT_EVERY], [faq for i, faq in enumerate(faqs) if i % HELD_OUT_EVERY]
     base, folder = run.base_folder(store.PART), run.open_folder()
     task = MatchingTask(_starting_vectors(run, faqs, reader), folder, learned, held, reader)
@@ -61,7 +63,6 @@ def train_matching(run: Run) -> None:
     )
     run.train(PART, task, schedule, resumes=False)
     matching, chance = Matching.load(folder), random.Random(schedule.seed)
-    small_talk = [line for line in read_lines(run.dev, run.lang) if line.strip()]
     cases = list(_cases(held, faqs, small_talk, matching, Exemplars.load(base, run.device), reader, chance))
     Matching(MatchingSettings(matching.settings.width, *_fit(cases)), matching.vectors).save(folder)
 

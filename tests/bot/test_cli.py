@@ -34,6 +34,21 @@ def test_agree_takes_a_question_before_a_tab():
     ]
 
 
+def test_agree_takes_templates_a_style_and_n_best():
+    stdin = "У вас 5 {новый} {сообщение}  \nя рад\n"
+    assert lines("agree", "--speaker-gender", "f", stdin=stdin) == ["У вас 5 новых сообщений  ", "Я рада"]
+    (line,) = lines("agree", "--n-best", 2, stdin="два заяц")
+    assert [one["text"] for one in json.loads(line)][:1] == ["Два зайца"]
+    assert "unmatched brace" in refusal("agree", stdin="от {Анна")
+
+
+def test_predict_takes_the_last_word_for_the_lemma():
+    (line,) = lines("predict", "--n-best", 2, stdin="Я иду в школа")
+    first, second = json.loads(line)
+    assert first["text"] == "школу"
+    assert first["probability"] > second["probability"]
+
+
 def test_answer_treats_lines_apart_and_chat_as_one_conversation(tmp_path, chatbot):
     (file := tmp_path / "messages.txt").write_text("привет\n\nпривет\n", "utf-8")
     reply = chatbot.reply("привет")

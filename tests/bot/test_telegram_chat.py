@@ -44,6 +44,13 @@ def test_the_conversation_is_remembered_until_reset(bot):
     assert bot.ask("привет")["text"] == first
 
 
+def test_the_users_gender_and_address_are_kept_until_reset(bot):
+    for text in ("Здравствуйте, я устала", "👍", "/reset", "👍"):
+        bot.ask(text)
+    known = [(row.style["listener_gender"], row.style["address"]) for row in bot.rows(exchanges)]
+    assert known == [("feminine", "formal"), ("feminine", "formal"), (None, None)]
+
+
 def test_why_shows_the_last_replys_stages(bot, chatbot):
     assert "нечего" in bot.ask("/why")["text"]
     reply = bot.ask("люблю котов <3 *_*")["text"]

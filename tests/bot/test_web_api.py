@@ -86,3 +86,26 @@ def test_without_a_key_only_this_machine_gets_in(start_site, host, headers, stat
     site = start_site(Gate(host))
     assert site.get("/", headers=headers).status_code == status
     assert site.post("/v1/chat/completions", json={"messages": HELLO}, headers=headers).status_code == status
+
+
+def test_agreement_over_http(site):
+    template = {"text": "У вас {n} {новый} {сообщение} от {who}", "values": {"n": 21, "who": "Анна Петрова"}}
+    assert site.post("/v1/agree", json=template).json() == {"text": "У вас 21 новое сообщение от Анны Петровой"}
+    found = site.post("/v1/agree", json={"text": "я рад", "speaker_gender": "feminine", "n_best": 2}).json()
+    assert found["text"] == found["readings"][0]["text"] == "Я рада"
+    assert site.post("/v1/predict", json={"words": "Я иду в", "lemma": "школа"}).json()["forms"][0]["text"] == "школу"
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "cause"),
+    [
+        ({"text": "от {Анна"}, 400, "unmatched brace"),
+        ({"text": "я", "tense": "soon"}, 400, "past, present, future"),
+        ({"text": "я", "gender": "f"}, 400, "gender"),
+        ({"text": "{a}" * 1000, "values": {"a": "кот " * 1000}}, 413, "values"),
+    ],
+)
+def test_a_bad_request_for_agreement_is_named(site, body, status, cause):
+    response = site.post("/v1/agree", json=body)
+    assert response.status_code == status
+    assert cause in response.json()["error"]["message"]

@@ -22,6 +22,12 @@ LEMMAS = {
         ("летим в москву из Ростова-на-Дону", "лететь в Москва из Ростов-на-Дону"),
         ("это Дженни и МГУ", "это Дженни и МГУ"),
     ],
+    "homonyms": [
+        ("мама мыла пол", "мама мыть пол"),
+        ("кусок мыла", "кусок мыло"),
+        ("они стали друзьями", "они стать друг"),
+        ("нож из стали", "нож из сталь"),
+    ],
     "new words": [("с вайбкодером", "с вайбкодер")],
     "Unicode as typed": [
         ("мои\u0306", "мой"),
@@ -51,11 +57,6 @@ UNCHANGED += ["anna@example.org", "@anna_k", "#кот", "12:30", "3,5", "5%", "C
 @pytest.mark.parametrize(("text", "lemmas"), [row for rows in LEMMAS.values() for row in rows])
 def test_lemmas(normalizer, text, lemmas):
     assert " ".join(normalizer.normalize(text)) == lemmas
-
-
-@pytest.mark.xfail(reason="homonyms are not told apart by their neighbours")
-def test_homonyms(normalizer):
-    assert normalizer.normalize("мама мыла пол") == ["мама", "мыть", "пол"]
 
 
 @pytest.mark.parametrize("token", UNCHANGED)

@@ -91,10 +91,10 @@ def test_a_wide_enough_beam_finds_the_likeliest_reading(inflector):
     slots = [inflector.vocabulary.free(lemma) for lemma in ("ты", "о", "кошка")]
     readings = list(itertools.product(*(range(len(slot.forms)) for slot in slots)))
     padding, cpu, chosen = inflector.vocabulary.padding, torch.device("cpu"), torch.tensor(readings).T
-    scores = inflector.network(make_batch([slots] * len(readings), [[]], padding, cpu), chosen)
+    scores = inflector.model.network(make_batch([slots] * len(readings), [[]], padding, cpu), chosen)
     totals = scores.gather(2, chosen[..., None]).sum((0, 2))
     assert totals.exp().sum() == pytest.approx(1, abs=1e-3)
     assert (
-        tuple(best_forms(inflector.network, make_batch([slots], [[]], padding, cpu), 32)[0].tolist())
+        tuple(best_forms(inflector.model.network, make_batch([slots], [[]], padding, cpu), 32)[0][0, 0].tolist())
         == readings[totals.argmax()]
     )

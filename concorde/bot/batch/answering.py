@@ -2,11 +2,13 @@
 
 from collections import Counter, deque
 from collections.abc import Sequence
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 from concorde.pipeline import cluster
 from concorde.pipeline.answers import System, Turn
 from concorde.pipeline.chatbot import REMEMBERED_TURNS, Chatbot
+from concorde.pipeline.style.base import Style
 
 
 class Question(NamedTuple):
@@ -23,13 +25,14 @@ class Result(NamedTuple):
     confidence: float
     origin: str
     alternatives: Sequence[str]
+    style: dict[str, Any]
 
 
 class Answerer:
     """The first process hands out the messages; the others only answer, and never see a file."""
 
-    def __init__(self, chatbot: Chatbot, system: System | None, mmi: bool, n_best: int) -> None:
-        self.chatbot, self.system, self.mmi, self.n_best = chatbot, system, mmi, n_best
+    def __init__(self, chatbot: Chatbot, system: System | None, mmi: bool, n_best: int, style: Style) -> None:
+        self._answer = partial(chatbot.answer, system=system, mmi=mmi, n_best=n_best, style=style)
         self.processes = cluster.join().size
 
     def answer(self, requests: Sequence[tuple[str, Sequence[Turn]]]) -> list[Result]:
@@ -50,8 +53,11 @@ class Answerer:
 
     def _answer_share(self, requests: Sequence[tuple[str, Sequence[Turn]]]) -> list[Result]:
         messages, histories = [message for message, _ in requests], [history for _, history in requests]
-        answers = self.chatbot.answer(messages, histories, system=self.system, mmi=self.mmi, n_best=self.n_best)
-        return [Result(one.reply, round(one.confidence, 2), one.origin, one.alternatives) for one in answers]
+        answers = self._answer(messages, histories)
+        return [
+            Result(one.reply, round(one.confidence, 2), one.origin, one.alternatives, vars(one.style))
+            for one in answers
+        ]
 
 
 class Conversations:
@@ -60,10 +66,12 @@ class Conversations:
     def __init__(self, lengths: Counter[str]) -> None:
         self._left, self._turns = lengths, dict[str, deque[Turn]]()
 
-    def record(self, question: Question, reply: str) -> None:
+    def record(self, question: Question, result: Result) -> None:
         """Note a row's exchange."""
         if key := question.conversation:
-            self._turns.setdefault(key, deque(maxlen=REMEMBERED_TURNS)).append(Turn(question.message, reply))
+            self._turns.setdefault(key, deque(maxlen=REMEMBERED_TURNS)).append(
+                Turn(question.message, result.reply, Style(**result.style))
+            )
             self._left[key] -= 1
             if not self._left[key]:
                 del self._turns[key], self._left[key]
@@ -78,5 +86,5 @@ class Conversations:
             requests = [(questions[i].message, list(self._turns.get(questions[i].conversation, ()))) for i in wave]
             for i, result in zip(wave, answerer.answer(requests), strict=True):
                 results[i] = result
-                self.record(questions[i], result.reply)
+                self.record(questions[i], result)
         return [results[i] for i in range(len(questions))]

@@ -19,6 +19,7 @@ from concorde.pipeline.chatbot import MESSAGES_AT_ONCE, Chatbot
 from concorde.pipeline.files.rows import ABSENT, Cell, Row
 from concorde.pipeline.files.table import Table, check_format
 from concorde.pipeline.progress import progress_bar
+from concorde.pipeline.style.base import FREE, Style
 
 log = logging.getLogger(__name__)
 
@@ -38,6 +39,7 @@ class TableOptions:
     separator: str | None = None
     system: System | None = None
     mmi: bool = True
+    style: Style = FREE
 
 
 @dataclass
@@ -58,7 +60,7 @@ def answer_table(chatbot: Chatbot, source: str | Path, output: str | Path, optio
     Interrupted, it resumes. Under `torchrun`, the first process reads and writes, and all of them answer.
     """
     options = options or TableOptions()
-    answerer = Answerer(chatbot, options.system, options.mmi, options.n_best)
+    answerer = Answerer(chatbot, options.system, options.mmi, options.n_best, options.style)
     if not cluster.join().leads:
         answerer.assist()
         return 0
@@ -107,7 +109,7 @@ class Job:
         if journal.count:
             log.info("Resuming after %s of %s rows.", f"{journal.count:,}", f"{self.survey.questions:,}")
         for result, question in zip(journal.results(), questions, strict=False):
-            conversations.record(question, Result(*result).reply)
+            conversations.record(question, Result(*result))
         with progress_bar("Answering", self.survey.questions, journal.count) as show:
             while batch := list(islice(questions, ROWS_AT_ONCE * answerer.processes)):
                 journal.add(conversations.answer(batch, answerer))

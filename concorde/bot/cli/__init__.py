@@ -20,6 +20,7 @@ for command in (
     answer.answer,
     lines.normalize,
     lines.agree,
+    lines.predict,
     telegram.telegram,
     serve.serve,
     models.train,

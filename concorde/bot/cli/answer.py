@@ -11,8 +11,20 @@ from typing import Annotated
 import typer
 
 from concorde.bot.cli.lines import as_line, map_lines
-from concorde.bot.cli.options import Column, Device, Lang, Model, Sheet, System
+from concorde.bot.cli.options import (
+    Address,
+    Column,
+    Device,
+    Lang,
+    ListenerGender,
+    Model,
+    Sheet,
+    SpeakerGender,
+    System,
+    Tense,
+)
 from concorde.normalizer import ConcordeError
+from concorde.pipeline.style.base import Style
 
 MOST_BEST = 10
 
@@ -43,6 +55,10 @@ def answer(
     ] = False,
     system: System = None,
     mmi: Annotated[bool, typer.Option("--mmi/--no-mmi", help="Whether the ranking uses the backward score.")] = True,
+    speaker_gender: SpeakerGender = None,
+    listener_gender: ListenerGender = None,
+    address: Address = None,
+    tense: Tense = None,
     lang: Lang = "ru",
     model: Model = None,
     device: Device = "auto",
@@ -51,6 +67,7 @@ def answer(
     from concorde.pipeline.files.lines import extension
     from concorde.pipeline.files.table import TABLES
 
+    style = Style.parse(speaker_gender, listener_gender, address, tense)
     if output is None and file is not None and extension(file) in TABLES:
         raise ConcordeError(f"{file} is a table; say where the answers go, as in -o answers{extension(file)}.")
     if output is None and (
@@ -65,12 +82,15 @@ def answer(
     chatbot = Chatbot.load(model, lang=lang, device=device)
 
     def replies(messages: Sequence[str]) -> list[str]:
-        return [as_line(found, explain) for found in chatbot.answer(messages, system=system, mmi=mmi, n_best=n_best)]
+        return [
+            as_line(found, explain)
+            for found in chatbot.answer(messages, system=system, mmi=mmi, n_best=n_best, style=style)
+        ]
 
     if output is None:
         map_lines(file, chatbot.lang, replies, MESSAGES_AT_ONCE)
         return
-    options = TableOptions(column, sheet, conversation, confidence, origin, n_best, separator, system, mmi)
+    options = TableOptions(column, sheet, conversation, confidence, origin, n_best, separator, system, mmi, style)
     with _as_file(file) as source:
         answer_table(chatbot, source, output, options)
 

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from concorde.bot.cli.lines import as_line, map_lines
-from concorde.bot.cli.options import Device, Input, Lang, Model, System
+from concorde.bot.cli.options import Address, Device, Input, Lang, ListenerGender, Model, SpeakerGender, System, Tense
+from concorde.pipeline.style.base import Style
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -23,6 +24,10 @@ def chat(
     file: Input = None,
     explain: Annotated[bool, typer.Option("--explain", help="Show the stages of every reply.")] = False,
     system: System = None,
+    speaker_gender: SpeakerGender = None,
+    listener_gender: ListenerGender = None,
+    address: Address = None,
+    tense: Tense = None,
     lang: Lang = "ru",
     model: Model = None,
     device: Device = "auto",
@@ -31,7 +36,8 @@ def chat(
     from concorde.pipeline.chatbot import Chatbot
     from concorde.pipeline.conversation import Conversation
 
-    conversation = Conversation(Chatbot.load(model, lang=lang, device=device), system=system)
+    style = Style.parse(speaker_gender, listener_gender, address, tense)
+    conversation = Conversation(Chatbot.load(model, lang=lang, device=device), system=system, style=style)
     if file is None and sys.stdin.isatty():
         _converse(conversation, explain)
     else:

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from concorde.bot.cli.options import Column, Device, Lang, Model, Sheet
+from concorde.bot.cli.options import Column, Device, Lang, Model, Sheet, Words
 
 log = logging.getLogger(__name__)
 
@@ -26,6 +26,9 @@ def train(
     faq: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A table of questions, and answers to give word for word.")
     ] = None,
+    name: Annotated[str | None, typer.Option(metavar="TEXT", help="What the bot is called.")] = None,
+    gender: Annotated[str | None, typer.Option(metavar="WHICH", help="The bot's own: masculine or feminine.")] = None,
+    words: Words = None,
     lang: Lang = "ru",
     arch: Annotated[
         str | None, typer.Option(metavar="NAME", help="For a chatbot: pipeline (the default) or character.")
@@ -59,6 +62,9 @@ def train(
         files or [],
         out,
         faq=faq,
+        name=name,
+        gender=gender,
+        words=words,
         lang=lang,
         arch=arch,
         dev=dev,

@@ -31,3 +31,20 @@ Column = Annotated[
     str | None, typer.Option("--column", metavar="NAME", help="A table's column of questions, by name or number.")
 ]
 Sheet = Annotated[str | None, typer.Option("--sheet", metavar="NAME", help="A workbook's sheet.")]
+SpeakerGender = Annotated[
+    str | None,
+    typer.Option("--speaker-gender", metavar="GENDER", help="Of я: masculine or feminine.", rich_help_panel="Style"),
+]
+ListenerGender = Annotated[
+    str | None,
+    typer.Option(
+        "--listener-gender", metavar="GENDER", help="Of ты or вы: masculine or feminine.", rich_help_panel="Style"
+    ),
+]
+Address = Annotated[
+    str | None, typer.Option("--address", metavar="FORM", help="ты (informal) or вы (formal).", rich_help_panel="Style")
+]
+Tense = Annotated[
+    str | None, typer.Option("--tense", metavar="TENSE", help="past, present or future.", rich_help_panel="Style")
+]
+Words = Annotated[Path | None, typer.Option("--words", metavar="FILE", help="A list that adds or corrects words.")]

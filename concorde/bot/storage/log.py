@@ -11,6 +11,7 @@ from concorde.bot.storage.database import Database
 from concorde.bot.storage.inbox import Job
 from concorde.bot.storage.tables import exchanges, now
 from concorde.pipeline.answers import Answer, Turn
+from concorde.pipeline.style.base import Style
 
 KEPT_CANDIDATES = 5
 _PRUNED_AT_ONCE = 5000
@@ -25,6 +26,7 @@ def record(connection: sa.Connection, job: Job, answer: Answer, model_version: s
         "candidates": [asdict(candidate) for candidate in answer.candidates[:KEPT_CANDIDATES]],
         "reply": answer.reply,
         "origin": answer.origin,
+        "style": asdict(answer.style),
         "model_version": model_version,
         "delivery": "pending",
         "in_context": True,
@@ -48,8 +50,9 @@ def record_feedback(connection: sa.Connection, job: Job, exchange_id: int, feedb
 
 def history(connection: sa.Connection, job: Job, turns: int) -> list[Turn]:
     """The last turns of a job's conversation, oldest first."""
-    query = sa.select(exchanges.c.message, exchanges.c.reply).where(*_conversation(job))
-    return [Turn(*row) for row in connection.execute(query.order_by(exchanges.c.id.desc()).limit(turns))][::-1]
+    query = sa.select(exchanges.c.message, exchanges.c.reply, exchanges.c.style).where(*_conversation(job))
+    rows = connection.execute(query.order_by(exchanges.c.id.desc()).limit(turns))
+    return [Turn(message, reply, style and Style(**style)) for message, reply, style in rows][::-1]
 
 
 def last_exchange(connection: sa.Connection, job: Job) -> sa.Row[Any] | None:

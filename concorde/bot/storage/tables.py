@@ -58,6 +58,7 @@ exchanges = Table(
     Column("delivery", Text, nullable=False),
     Column("latency_ms", Integer),
     Column("feedback", Integer),  # 1 or -1
+    Column("style", JSON),  # what the reply kept to, which carries the user's gender and address to the next
     Column("in_context", Boolean, nullable=False),  # false after /reset
     Index("exchanges_by_conversation", "chat_id", "user_id", "id"),
     Index("exchanges_by_user", "user_id"),

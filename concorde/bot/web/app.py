@@ -11,9 +11,11 @@ from starlette.exceptions import HTTPException
 from concorde.bot.batcher import Batcher
 from concorde.bot.storage.database import Database
 from concorde.bot.web.access import Gate
+from concorde.bot.web.agreement import agreement_routes
 from concorde.bot.web.assessing import assessing_routes
 from concorde.bot.web.completions import completion_routes
 from concorde.bot.web.pages import choose_language, render
+from concorde.normalizer import ConcordeError
 from concorde.pipeline.chatbot import Chatbot
 
 log = logging.getLogger(__name__)
@@ -35,6 +37,7 @@ def web_app(chatbot: Chatbot, database: Database, gate: Gate) -> FastAPI:
     app.mount("/static", StaticFiles(packages=[("concorde.bot.web", "static")]))
     app.include_router(assessing_routes(database))
     app.include_router(completion_routes(Batcher(chatbot)), dependencies=guarded)
+    app.include_router(agreement_routes(chatbot.inflector), dependencies=guarded)
 
     @app.get("/", dependencies=guarded)
     async def chat(request: Request) -> Response:
@@ -46,6 +49,10 @@ def web_app(chatbot: Chatbot, database: Database, gate: Gate) -> FastAPI:
         kind = "authentication_error" if error.status_code == 401 else "invalid_request_error"
         body = {"error": {"message": error.detail, "type": kind, "param": None, "code": None}}
         return JSONResponse(body, error.status_code, error.headers)
+
+    @app.exception_handler(ConcordeError)
+    async def mistaken(request: Request, error: ConcordeError) -> Response:
+        return await refuse(request, HTTPException(400, str(error)))
 
     @app.exception_handler(sa.exc.DBAPIError)
     async def database_failed(request: Request, error: sa.exc.DBAPIError) -> Response:

@@ -7,14 +7,13 @@ from typing import Any, Literal
 
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import JSONResponse
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
 from concorde.bot.batcher import Batcher
-from concorde.bot.listening import read_body
 from concorde.bot.output import json_line
+from concorde.bot.web.requests import LONGEST_MESSAGE, Styled, read_json
 from concorde.pipeline.answers import Turn
 
-LONGEST_MESSAGE = 32_768
 DEFAULT_MODEL = "concorde"
 
 
@@ -43,7 +42,7 @@ class StreamOptions(BaseModel):
     include_usage: bool = False
 
 
-class Completion(BaseModel):
+class Completion(Styled):
     """A request. Sampling settings, such as the temperature, are accepted and have no effect."""
 
     messages: list[Message]
@@ -69,10 +68,11 @@ def completion_routes(batcher: Batcher) -> APIRouter:
 
     @router.post("/chat/completions")
     async def complete(request: Request) -> Response:
-        asked = _parse(await read_body(request))
+        asked = await read_json(request, Completion)
         message, history = _conversation(asked.messages)
         # Many clients insist on a model name of their own; any that isn't a system's gets the default one.
-        answer = await batcher.answer(message, history, next((name for name in systems if name == asked.model), None))
+        system = next((name for name in systems if name == asked.model), None)
+        answer = await batcher.answer(message, history, system, asked.style)
         read, written = len(answer.lemmas), len(answer.reply.split())
         usage = {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}
         head = {"id": f"chatcmpl-{secrets.token_hex(12)}", "created": int(time.time()), "model": asked.model}
@@ -85,14 +85,6 @@ def completion_routes(batcher: Batcher) -> APIRouter:
         return JSONResponse({**head, "object": "chat.completion", "choices": [choice], "usage": usage, **explanation})
 
     return router
-
-
-def _parse(body: bytes) -> Completion:
-    try:
-        return Completion.model_validate_json(body)
-    except ValidationError as error:
-        fault = error.errors()[-1]
-        raise HTTPException(400, f"{'.'.join(map(str, fault['loc'])) or 'The body'}: {fault['msg']}.") from None
 
 
 def _conversation(messages: Sequence[Message]) -> tuple[str, list[Turn]]:

@@ -1,93 +1,207 @@
-"""The face of agreement: lines of lemmas in, text out."""
+"""The face of agreement: lines of lemmas and templates in, text out."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict
+import math
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
-import torch
+from concorde.normalizer import ConcordeError, fold
+from concorde.pipeline.agreement.model import AgreementModel, Filling
+from concorde.pipeline.agreement.russian_phrases import Phrases
+from concorde.pipeline.agreement.template import Template, is_template
+from concorde.pipeline.agreement.vocabulary import Slot
+from concorde.pipeline.devices import choose_device
+from concorde.pipeline.folder import ModelFolder
+from concorde.pipeline.lexicon import open_lexicon
+from concorde.pipeline.style.base import FREE, Style
+from concorde.pipeline.style.russian import Option, RussianStylist
+from concorde.pipeline.style.russian_clauses import Setting
 
-from concorde.normalizer import get_normalizer
-from concorde.pipeline.agreement.batch import QUESTION_TOKENS, make_batch
-from concorde.pipeline.agreement.network import AgreementNetwork, AgreementSettings
-from concorde.pipeline.agreement.search import best_forms
-from concorde.pipeline.agreement.vocabulary import Inventory, Slot, Vocabulary
-from concorde.pipeline.batching import batches_by_length
-from concorde.pipeline.devices import choose_device, device_of
-from concorde.pipeline.folder import WEIGHTS, ModelFolder, pack_json, unpack_json
-from concorde.pipeline.weights import pack_weights
+MOST_READINGS, RECONSIDERED = 100, 16
+UNFINISHED = "..."
+"""Tells the network that a sentence goes on, so that it doesn't take the last word typed for the last there is."""
 
-PART = "agreement"
-INVENTORY = "inventory.json.gz"
-SENTENCE_TOKENS = 64
-"""A longer sentence is inflected in pieces, cut at commas where it has them."""
-BATCH_TOKENS = 2048
+
+class Reading(NamedTuple):
+    """A text or a form, and the model's probability of it."""
+
+    text: str
+    probability: float
+
+
+@dataclass(frozen=True)
+class Line:
+    """Slots to fill, and what to do with the words."""
+
+    slots: Sequence[Slot]
+    lemmas: Sequence[str]
+    render: Callable[[list[str]], str]
+    question: str = ""
+    style: Style = FREE
+    fixed: frozenset[int] = frozenset()
+    """The places that not even the style may change."""
+    setting: Setting | None = None
+    """What the message that is answered shows about its people."""
+    names: tuple[str, str] | None = None
+    """A name, and another to put in its place."""
+    phrases: Phrases | None = None
+    """A template's grammar."""
 
 
 class Inflector:
-    """Puts lemmas into the forms that agree with each other and with a question."""
+    """Puts lemmas into the forms that agree with each other, with fixed words, with a question and with a style."""
 
-    def __init__(self, vocabulary: Vocabulary, network: AgreementNetwork) -> None:
-        self.vocabulary, self.network, self.normalizer = vocabulary, network, vocabulary.normalizer
+    def __init__(self, model: AgreementModel) -> None:
+        self.model, self.vocabulary, self.normalizer = model, model.vocabulary, model.normalizer
+        self.stylist = RussianStylist(self.normalizer)
 
     @classmethod
-    def load(cls, model: str | Path | None = None, *, lang: str = "ru", device: str = "auto") -> Self:
-        """The agreement model of a trained folder, or the shipped one of `lang`."""
+    def load(
+        cls, model: str | Path | None = None, *, lang: str = "ru", device: str = "auto", words: str | Path | None = None
+    ) -> Self:
+        """The agreement model of a trained folder, or the shipped one of `lang`. `words` is an owner's word list."""
         where, folder = choose_device(device), ModelFolder.open(model, lang)
-        vocabulary = Vocabulary(Inventory(**unpack_json(folder.read(PART, INVENTORY))), get_normalizer(folder.lang))
-        network = AgreementNetwork(folder.settings(PART, AgreementSettings), vocabulary)
-        folder.load_weights(PART, network)
-        return cls(vocabulary, network.to(where).eval())
+        return cls(AgreementModel.load(folder, where, open_lexicon(folder, Path(words) if words else None)))
 
-    def save(self, folder: ModelFolder) -> None:
-        """Write this model into a folder."""
-        inventory = pack_json(asdict(self.vocabulary.inventory))
-        folder.write(
-            PART, self.network.settings, {INVENTORY: inventory, WEIGHTS: pack_weights(self.network.state_dict())}
+    def agree(
+        self, line: str, question: str = "", *, style: Style = FREE, values: Mapping[str, object] | None = None
+    ) -> str:
+        """A line of lemmas or a template as text: `два заяц` gives `Два зайца`, and `с {Анна}` gives `с Анной`."""
+        return self.texts([self._read(line, question, style, values)])[0]
+
+    def agree_batch(
+        self, lines: Sequence[str], questions: Sequence[str] | None = None, *, style: Style = FREE
+    ) -> list[str]:
+        """Many lines at once, each with its question or an empty string."""
+        return self.texts(
+            [self._read(*pair, style) for pair in zip(lines, questions or [""] * len(lines), strict=True)]
         )
 
-    def agree(self, lemmas: str, question: str = "") -> str:
-        """One line of lemmas as text: `два заяц` gives `Два зайца`."""
-        return self.agree_batch([lemmas], [question])[0]
-
-    def agree_batch(self, lines: Sequence[str], questions: Sequence[str] | None = None) -> list[str]:
-        """Many lines at once, each with its question or an empty string."""
-        slots = [[self.vocabulary.free(lemma) for lemma in self.normalizer.read_lemmas(line)] for line in lines]
-        return [self.normalizer.detokenize(words) for words in self.fill(slots, questions)]
-
-    @torch.inference_mode()
-    def fill(self, lines: Sequence[Sequence[Slot]], questions: Sequence[str] | None = None) -> list[list[str]]:
-        """A form for every slot. Each sentence is decided on its own, and one that leaves no choice costs nothing."""
-        asked = [self._read_question(question) for question in questions] if questions else [[]] * len(lines)
-        words = [[slot.forms[0] for slot in line] for line in lines]
-        pieces = [
-            (words[i], start, line[start:end], question)
-            for i, (line, question) in enumerate(zip(lines, asked, strict=True))
-            for start, end in self._spans(words[i])
-            if any(len(slot.forms) > 1 for slot in line[start:end])
+    def readings(
+        self,
+        line: str,
+        question: str = "",
+        n: int = 5,
+        *,
+        style: Style = FREE,
+        values: Mapping[str, object] | None = None,
+    ) -> list[Reading]:
+        """The `n` likeliest texts for a line, best first."""
+        read = self._read(line, question, style, values)
+        found = self._alternatives(read, _checked(n) * (1 if style == FREE else 3))
+        chances = defaultdict[str, float](float)
+        for words, (_, score) in zip(
+            self._restyle([read] * len(found), [words for words, _ in found]), found, strict=True
+        ):
+            chances[read.render(words)] += math.exp(score)
+        return [
+            Reading(text, round(chance, 6)) for text, chance in sorted(chances.items(), key=lambda pair: -pair[1])[:n]
         ]
-        for group in batches_by_length([len(piece[2]) for piece in pieces], BATCH_TOKENS):
-            targets, starts, sentences, contexts = zip(*(pieces[i] for i in group), strict=True)
-            batch = make_batch(sentences, contexts, self.vocabulary.padding, device_of(self.network))
-            paths = best_forms(self.network, batch).tolist()
-            for target, start, slots, path in zip(targets, starts, sentences, paths, strict=True):
-                forms = [slot.forms[i] for slot, i in zip(slots, path, strict=False)]
-                for i, (slot, form, following) in enumerate(zip(slots, forms, [*forms[1:], ""], strict=True), start):
-                    target[i] = self.normalizer.smooth(form, following) if len(slot.forms) > 1 else form
-        return words
 
-    def _read_question(self, question: str) -> list[Slot]:
-        tokens = self.normalizer.tokenize(question)[-QUESTION_TOKENS:]
-        return list(map(self.vocabulary.given, tokens, self.normalizer.lemmatize(tokens)))
+    def predict(self, words: str, lemma: str, question: str = "", n: int = 5) -> list[Reading]:
+        """The `n` likeliest forms of a lemma as the next word of a text that is being typed."""
+        if len(typed := self.normalizer.tokenize(lemma)) != 1:
+            raise ConcordeError(f"Can't predict the forms of {lemma[:40]!r}; give one lemma.")
+        lemma = self.stylist.clauses.lemma(typed[0], self.normalizer.lemmatize(typed)[0])
+        before = self.normalizer.sentences([*self.normalizer.tokenize(words)[-48:], typed[0]])[-1][:-1]
+        slots = list(map(self.vocabulary.given, before, self.normalizer.lemmatize(before)))
+        slots += [self.vocabulary.free(lemma), self.vocabulary.given(UNFINISHED, UNFINISHED)]
+        found = self.model.alternatives(slots, question, _checked(n))
+        return [Reading(forms[-2], round(math.exp(score), 6)) for forms, score in found]
 
-    def _spans(self, tokens: Sequence[str]) -> Iterator[tuple[int, int]]:
-        start = 0
-        for sentence in self.normalizer.sentences(tokens):
-            end = start + len(sentence)
-            while end - start > SENTENCE_TOKENS:
-                limit = start + SENTENCE_TOKENS
-                cut = next((i for i in range(limit, start + SENTENCE_TOKENS // 2, -1) if tokens[i - 1] == ","), limit)
-                yield start, cut
-                start = cut
-            yield start, end
-            start = end
+    def texts(self, lines: Sequence[Line]) -> list[str]:
+        """Each line's text."""
+        return [line.render(words) for line, words in zip(lines, self.words(lines), strict=True)]
+
+    def words(self, lines: Sequence[Line]) -> list[list[str]]:
+        """What stands in each slot. Only a change of tense makes that two words, or none."""
+        filled = self.model.fill([line.slots for line in lines], [line.question for line in lines])
+        for i, line in enumerate(lines):
+            if line.phrases and line.phrases.cost(filled[i]):
+                filled[i] = self._alternatives(line, 1)[0][0]
+        return self._restyle(lines, filled)
+
+    def lemma_line(self, lemmas: Sequence[str], question: str = "", style: Style = FREE) -> Line:
+        """A line in which every word is open."""
+        return Line(list(map(self.vocabulary.free, lemmas)), lemmas, self.join, question, style)
+
+    def join(self, words: list[str]) -> str:
+        """Slots' words as sentences."""
+        return self.normalizer.detokenize([word for slot in words for word in slot.split()])
+
+    def _read(self, text: str, question: str, style: Style, values: Mapping[str, object] | None = None) -> Line:
+        if not is_template(text):
+            return self.lemma_line(self.normalizer.read_lemmas(text), question, style)
+        template = Template.parse(text, self.normalizer, values)
+        tokens, phrases = template.tokens, Phrases(template, self.stylist.clauses)
+        slots = self._narrow(list(map(self.vocabulary.given, tokens, phrases.lemmas)), phrases.lemmas, phrases.forms)
+        openers = self.normalizer.openers(tokens)
+
+        def render(words: list[str]) -> str:
+            return template.render(
+                [self.normalizer.capitalize(word) if i in openers else word for i, word in enumerate(words)]
+            )
+
+        fixed = frozenset(range(len(tokens)) - phrases.forms.keys())
+        return Line(slots, phrases.lemmas, render, question, style, fixed, phrases=phrases)
+
+    def _narrow(self, slots: Sequence[Slot], lemmas: Sequence[str], forms: Mapping[int, Sequence[str]]) -> list[Slot]:
+        return [self.vocabulary.among(lemmas[i], forms[i]) if i in forms else slot for i, slot in enumerate(slots)]
+
+    def _alternatives(self, line: Line, count: int) -> list[Filling]:
+        """The best fillings. Those that break a rule of a template's grammar lose its margin."""
+        if line.phrases is None or not line.phrases.rules:
+            return self.model.alternatives(line.slots, line.question, count)
+        slots = self._narrow(line.slots, line.lemmas, line.phrases.narrowed())
+        found = self.model.alternatives(slots, line.question, max(count, RECONSIDERED))
+        costs = [line.phrases.cost(words) for words, _ in found]
+        scored = [(words, score - cost + min(costs)) for (words, score), cost in zip(found, costs, strict=True)]
+        return sorted(scored, key=lambda filling: -filling[1])[:count]
+
+    def _restyle(self, lines: Sequence[Line], filled: list[list[str]]) -> list[list[str]]:
+        """Change the words that break a line's style, and let the network choose where that leaves a choice."""
+        changes = {i: found for i, line in enumerate(lines) if (found := self._changes(line, filled[i]))}
+        slots = {
+            i: [
+                [self.vocabulary.among(*option) for option in found[j] if option.forms]
+                if j in found
+                else [self.vocabulary.given(word, lemma)]
+                for j, (word, lemma) in enumerate(zip(filled[i], lines[i].lemmas, strict=True))
+            ]
+            for i, found in changes.items()
+        }
+        chosen = self.model.fill(
+            [[slot for some in own for slot in some] for own in slots.values()], [lines[i].question for i in slots]
+        )
+        for (i, own), forms in zip(slots.items(), map(iter, chosen), strict=True):
+            new = [" ".join(next(forms) for _ in some) for some in own]
+            filled[i] = [
+                self.normalizer.capitalize(word) if old[0].isupper() else word
+                for word, old in zip(new, filled[i], strict=True)
+            ]
+        return filled
+
+    def _changes(self, line: Line, words: list[str]) -> dict[int, list[Option]]:
+        """Forms that were left open follow the line's own ты or вы, so `позвони вашему оператору` never comes out."""
+        chosen = any(len(slot.forms) > 1 for slot in line.slots)
+        style = replace(
+            line.style, address=line.style.address or (self.stylist.address(line.lemmas) if chosen else None)
+        )
+        if style == FREE and not line.names:
+            return {}
+        parse = self.stylist.parse(words, line.lemmas, line.setting)
+        changes = {i: options for i, options in enumerate(self.stylist.restyle(parse, style)) if options}
+        if line.names:
+            old, new = line.names
+            changes |= {
+                i: self.stylist.rename(word, new) for i, word in enumerate(parse.words) if fold(word.lemma) == fold(old)
+            }
+        return {i: options for i, options in changes.items() if i not in line.fixed}
+
+
+def _checked(n: int) -> int:
+    if not 1 <= n <= MOST_READINGS:
+        raise ConcordeError(f"Can't give {n} readings; ask for 1 to {MOST_READINGS}.")
+    return n

@@ -1,6 +1,7 @@
 """Words as the agreement network sees them."""
 
 import re
+from collections.abc import Container
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -89,6 +90,12 @@ class Vocabulary:
             slot = self.free(word)
         index = found[0] if found else 0
         return replace(slot, forms=(word,), table=slot.table[index : index + 1])
+
+    def among(self, lemma: str, forms: Container[str]) -> Slot:
+        """A slot that only some of a lemma's forms may fill."""
+        slot = self.free(lemma)
+        kept = [i for i, form in enumerate(slot.forms) if form in forms] or [0]
+        return replace(slot, forms=tuple(slot.forms[i] for i in kept), table=slot.table[kept])
 
     def tag_grammemes(self) -> NDArray[np.float32]:
         """[tags + 2, grammemes]: which grammemes each tag is made of."""

@@ -36,7 +36,7 @@ class Desk:
         proposals = [self._proposal(entry, message) for entry, _ in finding.entries]
         evidence = mutual_information(self.generator, [(message.terms, one.lemmas) for one in proposals])
         ranked = list(map(Ranked, proposals, evidence, (chance for _, chance in finding.entries)))
-        return Decision(ranked, ranked[0] if sure else "unsure", from_faq=sure)
+        return Decision(ranked, ranked[0] if sure else "unsure", from_faq=True)
 
     def _proposal(self, entry: Entry, message: Passage) -> Proposal:
         match = Match(Exchange(*entry, terms="", opens=True), 0, 0)

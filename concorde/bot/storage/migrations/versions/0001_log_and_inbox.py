@@ -18,6 +18,7 @@ def upgrade() -> None:
         sa.Column("candidates", sa.JSON, nullable=False),
         *(sa.Column(name, sa.Text, nullable=False) for name in ("reply", "origin", "model_version", "delivery")),
         *(sa.Column(name, sa.Integer) for name in ("latency_ms", "feedback")),
+        sa.Column("style", sa.JSON),
         sa.Column("in_context", sa.Boolean, nullable=False),
         sqlite_autoincrement=True,
     )

@@ -1,0 +1,172 @@
+"""What Russian grammar says about the open words of a template, so that the network is held to it where it slips."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from concorde.normalizer import fold, is_word
+from concorde.pipeline.agreement.template import Template
+from concorde.pipeline.style.russian_clauses import CASES, VARIANTS, ClauseReader, Word
+
+FIRM_MARGIN, LIKELY_MARGIN = 1000.0, 5.0
+"""A rule with exceptions, such as `полный воды` and `на 3 этаже`, may cost the network this much log-probability."""
+_GOVERNED = {
+    "gent": "без для до из из-за из-под от у около после против кроме среди вместо возле вокруг ради нет с со",
+    "datv": "к ко по благодаря согласно вопреки",
+    "accs": "в во на за под про через по сквозь спустя",
+    "ablt": "с со за под над перед между",
+    "loct": "в во на о об при",
+}
+_MONTHS = "январь февраль март апрель май июнь июль август сентябрь октябрь ноябрь декабрь"
+_KEPT_AS_TYPED = frozenset({"ADJS", "PRTS", "PRTF", "GRND", "COMP", "VERB", "actv", "pssv", "past", "impr"})
+_GENDERS = frozenset({"masc", "femn", "neut"})
+_SAME = {"loc2": "loct", "gen2": "gent", "acc2": "accs"}
+
+Way = dict[int, frozenset[str]]
+"""For some places, the grammemes that the word there has."""
+
+
+class Rule(NamedTuple):
+    """Some words must be in one of these ways."""
+
+    ways: list[Way]
+    margin: float
+
+
+class Phrases:
+    """One template's open words: their lemmas, the forms that they may take, and the rules that bind them."""
+
+    def __init__(self, template: Template, lexicon: ClauseReader) -> None:
+        self.lexicon, tokens = lexicon, template.tokens
+        self.lemmas, self.forms = lexicon.normalizer.lemmatize(tokens), dict[int, tuple[str, ...]]()
+        for group in template.groups:
+            headed = False  # in `{список покупок}`, what follows the noun is already in its form
+            for i in group:
+                dependent = headed and fold(self.lemmas[i]) != fold(tokens[i])
+                if is_word(tokens[i]) and not dependent and not self._is_her_surname(tokens[group.start : i + 1]):
+                    self.lemmas[i] = lexicon.lemma(tokens[i], self.lemmas[i])
+                    self.forms[i] = self._open_forms(
+                        tokens[i], self.lemmas[i], any(t[0].isdecimal() for t in tokens[:i])
+                    )
+                    headed |= tokens[i].islower() and "NOUN" in lexicon.normalizer.grammemes(tokens[i])
+        self.words = [
+            Word(token, lemma, lexicon.tags(token, lemma)) for token, lemma in zip(tokens, self.lemmas, strict=True)
+        ]
+        self.rules = [rule for rule in (*self._names(template.groups), *self._noun_phrases()) if rule.ways]
+
+    def cost(self, words: Sequence[str]) -> float:
+        """The sum of the margins of the rules that a filling breaks."""
+        return sum(rule.margin for rule in self.rules if not any(self._fits(words, way) for way in rule.ways))
+
+    def narrowed(self) -> dict[int, tuple[str, ...]]:
+        """The forms of each open word that the firm rules leave."""
+        forms = self.forms.copy()
+        for ways, margin in self.rules:
+            for i in ways[0].keys() & forms.keys() if margin > LIKELY_MARGIN else ():
+                forms[i] = tuple(f for f in forms[i] if any(self._has(f, i, way[i]) for way in ways)) or forms[i]
+        return forms
+
+    def _fits(self, words: Sequence[str], way: Way) -> bool:
+        return all(self._has(words[i], i, wanted) for i, wanted in way.items())
+
+    def _has(self, form: str, i: int, wanted: frozenset[str]) -> bool:
+        """Animacy and gender count only in a form that shows them. A second locative or genitive is the first."""
+        return any(
+            wanted - _unshown(tag) <= tag | {_SAME.get(name, name) for name in tag}
+            for tag in self.lexicon.tags(form, self.lemmas[i])
+        )
+
+    def _is_her_surname(self, name: Sequence[str]) -> bool:
+        """A woman's surname that ends in a consonant never changes: `Дарье Жук`, but `Олегу Жуку`."""
+        women = [{"Name", "femn"} <= self.lexicon.normalizer.grammemes(part) for part in name]
+        return any(women[:-1]) and not women[-1] and name[-1].istitle() and name[-1][-1] not in "ая"
+
+    def _open_forms(self, token: str, lemma: str, counted: bool) -> tuple[str, ...]:
+        """No archaic spelling or superlative that wasn't typed; `{найден}` stays short and `{покупки}` plural."""
+        typed = self.lexicon.tags(token, lemma)
+        first = next((tag for tag in typed if "nomn" in tag), typed[0] if typed else frozenset[str]())
+        kept = frozenset() if fold(token) == fold(lemma) else first & (_KEPT_AS_TYPED | {"Supr"})
+        if first >= {"NOUN", "nomn", "plur"} and fold(token) != fold(lemma) and not counted:
+            kept |= {"plur"}
+        return self.lexicon.forms(lemma, (kept,), VARIANTS - first) or (token,)
+
+    def _names(self, groups: Sequence[range]) -> Iterator[Rule]:
+        """The parts of a name share a case, and keep the number and the gender that they were typed in."""
+        for group in groups:
+            for is_name, run in groupby(group, lambda i: i in self.forms and self.words[i].token[0].isupper()):
+                typed = {i: next((tag for tag in self.words[i].tags if "nomn" in tag), None) for i in run}
+                marks = {
+                    i: tag & {"sing", "plur", *_GENDERS}
+                    for i, tag in typed.items()
+                    if tag and len(self.forms.get(i, ())) > 1
+                }
+                named = any(self.words[i].has(kind) for i in typed for kind in ("Name", "Surn", "Geox"))
+                if is_name and marks and (named or len(marks) > 1):
+                    yield Rule([{i: own | {case} for i, own in marks.items()} for case in sorted(CASES)], FIRM_MARGIN)
+
+    def _noun_phrases(self) -> Iterator[Rule]:
+        """Adjectives agree with the noun that follows them, and all of them with a number that comes before."""
+        words = self.words
+        for end, noun in enumerate(words):
+            if not noun.tags or "NOUN" not in noun.tags[0]:
+                continue
+            start = end
+            while start and words[start - 1].tags and not words[start - 1].tags[0].isdisjoint({"ADJF", "PRTF"}):
+                start -= 1
+            adjectives = [i for i in range(start, end) if fold(words[i].lemma) not in ("который", "сам")]
+            if self.forms.keys().isdisjoint([*adjectives, end]):
+                continue
+            kind = noun.tags[0] & {*_GENDERS, "anim", "inan"}
+            if start and words[start - 1].token.isdecimal():
+                if noun.token.islower() and noun.lemma not in _MONTHS.split():
+                    before = fold(words[start - 2].token) if start > 1 else ""
+                    ways = [
+                        dict.fromkeys(adjectives, a) | {end: n}
+                        for a, n in _counted(words[start - 1].token, before, kind)
+                    ]
+                    yield Rule(ways, FIRM_MARGIN if adjectives and end in self.forms else LIKELY_MARGIN)
+                    yield from self._predicate(start - 2, words[start - 1].token, kind)
+            elif adjectives and not any(
+                word.has("NUMR") or word.token == "," for word in words[max(0, start - 1) : start]
+            ):
+                shapes = [frozenset({case, number}) for case in sorted(CASES) for number in ("sing", "plur")]
+                ways = [dict.fromkeys(adjectives, shape | kind) | {end: shape} for shape in shapes]
+                ways += [
+                    {adjectives[0]: kind | {"ADJS", number}, end: frozenset({"nomn", number})}
+                    for number in ("sing", "plur")
+                ]
+                yield Rule(ways, LIKELY_MARGIN)
+
+    def _predicate(self, i: int, digits: str, kind: frozenset[str]) -> Iterator[Rule]:
+        """`Найдена 21 книга`, but `найдено 22 книги`."""
+        if i in self.forms and self.words[i].has("PRTS"):
+            shapes = [kind | {"sing"}] if _units(digits) == "1" else [frozenset({"neut", "sing"}), frozenset({"plur"})]
+            yield Rule(
+                [{i: shape, i + 2: frozenset({"nomn"} if _units(digits) == "1" else ())} for shape in shapes],
+                FIRM_MARGIN,
+            )
+
+
+def _units(digits: str) -> str:
+    """The digit that governs: 11 to 19 count like 10."""
+    return "0" if digits[-2:-1] == "1" else digits[-1]
+
+
+def _unshown(tag: frozenset[str]) -> frozenset[str]:
+    groups = _GENDERS, frozenset({"anim", "inan"})
+    return frozenset().union(*(group for group in groups if tag.isdisjoint(group)))
+
+
+def _counted(digits: str, before: str, kind: frozenset[str]) -> Iterator[tuple[frozenset[str], frozenset[str]]]:
+    """The grammemes of the adjectives and of the noun after a number, in each case that the word before it allows."""
+    units = _units(digits)
+    many, few = frozenset({"gent", "plur"}), frozenset({"gent", "sing"})
+    for case in [case for case, words in _GOVERNED.items() if before in words.split()] or sorted(CASES):
+        if units == "1":
+            yield kind | {case, "sing"}, frozenset({case, "sing"})
+        elif case not in ("nomn", "accs"):
+            yield frozenset({case, "plur"}), frozenset({case, "plur"})
+        elif units not in "234" or (case == "accs" and "anim" in kind and len(digits) == 1):
+            yield many, many
+        else:
+            yield from ((frozenset({one, "plur"}), few) for one in ("gent", "nomn" if "femn" in kind else "gent"))

@@ -1,0 +1,61 @@
+"""What an owner gives a bot without training it: an FAQ, a name and a gender, and words of their own."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+from concorde.normalizer import ConcordeError, get_normalizer, is_word
+from concorde.pipeline import lexicon, ranking
+from concorde.pipeline.agreement import model as agreement
+from concorde.pipeline.exemplars import meaning, store
+from concorde.pipeline.faq import matching
+from concorde.pipeline.faq.store import Entry, save_entries
+from concorde.pipeline.generator import writer
+from concorde.pipeline.style.base import PERSONA_PART, Persona, Style
+from concorde.training.faq import read_faq
+from concorde.training.run import Run
+
+_CHATBOT = agreement.PART, writer.PART, meaning.PART, store.PART, ranking.PART, ranking.MMI_PART
+
+
+@dataclass(frozen=True)
+class Fittings:
+    """Each takes the place of the one that the folder had, if it is given."""
+
+    entries: list[Entry]
+    persona: dict[str, str]
+    words: bytes | None
+
+    @classmethod
+    def read(
+        cls, run: Run, faq: str | Path | None, name: str | None, gender: str | None, words: str | Path | None
+    ) -> Self:
+        """Read and check them all."""
+        if name and not (
+            len(tokens := get_normalizer(run.lang).tokenize(name)) in (1, 2, 3) and all(map(is_word, tokens))
+        ):
+            raise ConcordeError(f"The bot can't be called {name[:40]!r}; give a name of one to three words.")
+        persona = {"name": name, "gender": Style.parse(gender).speaker_gender}
+        return cls(
+            read_faq(Path(faq), run.lang, run.reading) if faq else [],
+            {key: value for key, value in persona.items() if value},
+            lexicon.read_word_list(Path(words), run.lang) if words else None,
+        )
+
+    def install(self, run: Run) -> None:
+        """Put them into the run's folder. If that holds no chatbot, it gets the starting model's or the shipped one."""
+        if not run.files:
+            folder = run.open_folder()
+            borrows = writer.PART not in folder.parts
+            run.open_folder(
+                *_CHATBOT,
+                *[part for part in (PERSONA_PART, lexicon.PART) if borrows and part in run.base_folder(part).parts],
+            )
+        folder = run.open_folder(*[matching.PART] * bool(self.entries))
+        if self.entries:
+            save_entries(folder, self.entries)
+        if self.persona:
+            before = folder.settings(PERSONA_PART, Persona) if PERSONA_PART in folder.parts else Persona()
+            folder.write(PERSONA_PART, replace(before, **self.persona), {})
+        if self.words is not None:
+            folder.write(lexicon.PART, {}, {lexicon.WORDS: self.words})
