@@ -6,12 +6,20 @@ import time
 
 
 def main() -> None:
-    """Train on the entries with ChatterBot's defaults for Russian, and answer the questions."""
+    """Train on the entries and answer the questions. The full search needs no spaCy model, and misses no candidate."""
     job, start = json.load(sys.stdin), time.perf_counter()
     from chatterbot import ChatBot, languages
+    from chatterbot.tagging import LowercaseTagger
     from chatterbot.trainers import ListTrainer
 
-    bot = ChatBot("faq", read_only=True, tagger_language=languages.RUS, database_uri=None)
+    bot = ChatBot(
+        "faq",
+        read_only=True,
+        tagger=LowercaseTagger,
+        tagger_language=languages.RUS,
+        search_algorithm_name="text_search",
+        database_uri=None,
+    )
     trainer = ListTrainer(bot, show_training_progress=False)
     for entry in job["entries"]:
         trainer.train(entry)

@@ -47,9 +47,7 @@ def score(result: dict[str, Any], wanted: list[str], answers: set[str]) -> str:
 def main() -> None:
     """Measure and print."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--peer", metavar="PYTHON", help="an interpreter that has chatterbot and spaCy's ru_core_news_sm"
-    )
+    parser.add_argument("--peer", metavar="PYTHON", help="an interpreter that has chatterbot installed")
     peer = parser.parse_args().peer
     with (DATA / "faq.csv").open(encoding="utf-8", newline="") as file:
         entries = list(csv.reader(file))[1:]

@@ -137,8 +137,9 @@ class RussianNormalizer(Normalizer):
             return Word(kind, kind, "")
         parses = self._parse(word := fold(token))
         first, known = parses[0], self._morph.word_is_known(word)
-        # Whether a word is a name is settled by its capital, and guesses at an unknown word are not worth weighing.
-        settled = not known or not (_UNWANTED | _PROPER | {"INTJ"}).isdisjoint(first.tag.grammemes)
+        # A capital settles whether a word is a name, and guesses at an unknown word are not worth weighing.
+        settled = not known or "INTJ" in first.tag or not _UNWANTED.isdisjoint(first.tag.grammemes)
+        settled |= _is_proper(first) and not token.islower()
         by_kind: dict[str, Reading] = {}
         for place, one in enumerate(parses[:1] if settled else parses):
             if not place or ((_UNWANTED | _PROPER).isdisjoint(one.tag.grammemes) and not _are_twins(first, one)):
@@ -281,11 +282,12 @@ def _kind(tag: Tag) -> str:
     part = "NAME" if _PROPER & tag.grammemes else "APRO" if "Apro" in tag else tag.POS or "UNKN"
     case = {"gen2": "gent", "acc2": "accs", "loc2": "loct"}.get(str(tag.case), tag.case)
     detail = case or ("impr" if "impr" in tag else tag.gender or tag.number if part == "VERB" else None)
-    return f"{part} {detail}" if detail else str(part)
+    shape = "plur" if "plur" in tag else tag.gender
+    return " ".join(filter(None, [part, detail, shape if part == "NOUN" else None]))
 
 
 def _are_twins(first: Parse, second: Parse) -> bool:
-    """`Хорошо` as an adverb and as a short adjective mean the same, and one lemma for both serves a search best."""
+    """`Хорошо` as an adverb and as a short adjective mean the same, and one lemma for both serves best."""
     shorts = [{"ADJS", "neut"} in parse.tag for parse in (first, second)]
     return any(shorts) and any(parse.tag.POS in ("ADVB", "PRED", "PRCL", "CONJ") for parse in (first, second))
 

@@ -115,7 +115,7 @@ class Proposer:
                 reply.folded[i] for i in span
             ):
                 allowed.update(span)
-        return places if places <= allowed else set()
+        return places if places <= allowed and len({reply.folded[i] for i in places}) == 1 else set()
 
     def _is_clean_swap(self, lemmas: Sequence[str], copy: Proposal, message: Passage) -> bool:
         """Whether an edit only replaces the stray nouns, each with a noun of the message."""

@@ -187,7 +187,7 @@ class Chatbot:
                     reply,
                     decision.origin,
                     decision.confidence,
-                    tuple(others),
+                    tuple(dict.fromkeys([reply, *others]))[1:n_best],
                     style,
                 )
             )
@@ -202,7 +202,8 @@ class Chatbot:
                 str(one.proposal.text) if from_faq or system not in STYLED else self.wording.line(one.proposal, style)
             )
 
-        others = map(draft, islice((one for one in ranked if one is not choice), n_best - 1))
+        # Twice as many as are wanted, since two proposals may come out in the same words.
+        others = map(draft, islice((one for one in ranked if one is not choice), 2 * (n_best - 1)))
         if isinstance(choice, Ranked):
             return [draft(choice), *others]
         return [

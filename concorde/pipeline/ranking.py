@@ -133,8 +133,6 @@ class Examiner:
             "other_question": ours & language.question_words != theirs & language.question_words,
             "other_tense": bool(stored.genders) != bool(proposal.part.genders),  # the past is what shows gender
             "other_polarity": language.negations.isdisjoint(ours) != language.negations.isdisjoint(theirs),
-            "other_address": reply.address not in (None, message.address)
-            and language.polite_listener in (message.address, stored.address),
             "guessed_gender": bool(guessed_gender),
             "wrong_gender": bool(guessed_gender and message.genders),
         }

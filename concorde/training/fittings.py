@@ -10,6 +10,7 @@ from concorde.pipeline.agreement import model as agreement
 from concorde.pipeline.exemplars import meaning, store
 from concorde.pipeline.faq import matching
 from concorde.pipeline.faq.store import Entry, save_entries
+from concorde.pipeline.folder import SHIPPED, ModelFolder
 from concorde.pipeline.generator import writer
 from concorde.pipeline.style.base import PERSONA_PART, Persona, Style
 from concorde.training.faq import read_faq
@@ -44,14 +45,12 @@ class Fittings:
 
     def install(self, run: Run) -> None:
         """Put them into the run's folder. If that holds no chatbot, it gets the starting model's or the shipped one."""
-        if not run.files:
-            folder = run.open_folder()
-            borrows = writer.PART not in folder.parts
-            run.open_folder(
-                *_CHATBOT,
-                *[part for part in (PERSONA_PART, lexicon.PART) if borrows and part in run.base_folder(part).parts],
-            )
-        folder = run.open_folder(*[matching.PART] * bool(self.entries))
+        folder = run.open_folder(*() if run.files else _CHATBOT, *[matching.PART] * bool(self.entries))
+        # The shipped persona goes with the shipped dialogues alone, since it would change an owner's.
+        base = ModelFolder.open(run.start, run.lang)
+        if base.path.parent != SHIPPED or (not run.files and folder.parts[store.PART] == base.parts[store.PART]):
+            for part in {PERSONA_PART, lexicon.PART} & base.parts.keys() - folder.parts.keys():
+                folder.copy_part(part, base)
         if self.entries:
             save_entries(folder, self.entries)
         if self.persona:

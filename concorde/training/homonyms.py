@@ -44,6 +44,7 @@ _PARTS = {
     "SCONJ": ["CONJ", "PRCL ADVB"],
     "PART": ["PRCL", "CONJ ADVB INTJ"],
 }
+_GENDERS = {"Masc": "masc", "Fem": "femn", "Neut": "neut"}
 _CASES = {"Nom": "nomn", "Gen": "gent", "Par": "gent", "Dat": "datv", "Acc": "accs", "Ins": "ablt", "Loc": "loct"}
 
 
@@ -80,7 +81,9 @@ def _teach(sentences: list[list[str]]) -> list[list[tuple[str, str]]]:
 
 
 def _feature(feats: dict[str, Any]) -> str:
-    return "impr" if feats.get("Mood") == "Imp" else _CASES.get(feats.get("Case", ""), "")
+    """A mood, or else a case and then a number or a gender, as the lexicon names them."""
+    shape = "plur" if feats.get("Number") == "Plur" else _GENDERS.get(feats.get("Gender", ""), "")
+    return "impr" if feats.get("Mood") == "Imp" else f"{_CASES.get(feats.get('Case', ''), '')} {shape}"
 
 
 def _examples(
@@ -119,8 +122,11 @@ def _examples(
 def _fitting(readings: Sequence[Reading], part: str, detail: str) -> list[bool]:
     for parts in _PARTS.get(part, ()):
         if any(right := [one.kind[:4] in parts for one in readings]):
-            exact = [fits and one.kind[5:] == detail for one, fits in zip(readings, right, strict=True)]
-            return exact if any(exact) else right
+            shared = [
+                fits * (1 + len({*one.kind.split()} & {*detail.split()}))
+                for one, fits in zip(readings, right, strict=True)
+            ]
+            return [count == max(shared) for count in shared]
     return []
 
 

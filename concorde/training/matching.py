@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from scipy import sparse
 from torch.nn import functional
 
 from concorde.normalizer import ConcordeError, get_normalizer
@@ -23,6 +24,7 @@ from concorde.pipeline.files.table import Table
 from concorde.pipeline.folder import ModelFolder
 from concorde.pipeline.reading import Reader
 from concorde.training.faq import read_faq
+from concorde.training.regression import fit_logistic
 from concorde.training.run import Run
 from concorde.training.vectors import word_vectors
 
@@ -31,7 +33,7 @@ log = logging.getLogger(__name__)
 FEWEST_FILES, HELD_OUT_EVERY = 2, 7
 INHERITED_LEMMAS = 10_000
 SHARPNESS, DROPPED_WORDS = 8.0, 0.2
-EPOCHS, FAQS_IN_BATCH, LEARNING_RATE = 30, 3, 0.02
+EPOCHS, FAQS_IN_BATCH, LEARNING_RATE = 30, 3, 0.008
 UNRELATED_SHARE = 0.25
 """For each message that an FAQ answers, the weights see this many of small talk, and as many meant for other FAQs."""
 
@@ -62,9 +64,13 @@ def train_matching(run: Run) -> None:
         warm_up_steps=10,
     )
     run.train(PART, task, schedule, resumes=False)
-    matching, chance = Matching.load(folder), random.Random(schedule.seed)
-    cases = list(_cases(held, faqs, small_talk, matching, Exemplars.load(base, run.device), reader, chance))
-    Matching(MatchingSettings(matching.settings.width, *_fit(cases)), matching.vectors).save(folder)
+    exemplars, chance = Exemplars.load(base, run.device), random.Random(schedule.seed)
+    asked = [reader.read_stored(text).terms for faq in learned for topic in faq for text in topic.questions]
+    matching = replace(
+        Matching.load(folder), chatty=_fit_chatty([one.terms.split() for one in exemplars.exchanges], asked)
+    )
+    cases = list(_cases(held, faqs, small_talk, matching, exemplars, reader, chance))
+    replace(matching, settings=MatchingSettings(matching.settings.width, *_fit(cases))).save(folder)
 
 
 class MatchingTask:
@@ -94,7 +100,7 @@ class MatchingTask:
         return 0
 
     def save(self) -> None:
-        Matching(MatchingSettings(self.network.settings.width), self.network).save(self.folder)
+        Matching(MatchingSettings(self.network.settings.width), self.network, {}).save(self.folder)
 
     def loss(self, examples: Sequence[list[list[list[str]]]], device: torch.device) -> tuple[torch.Tensor, int]:
         topics = [topic for faq in examples for topic in faq]
@@ -192,6 +198,19 @@ def _peculiar(faqs: Sequence[list[Topic]], reader: Reader) -> list[list[str]]:
         [one.text for one in own if any(count[term] >= 4 and spread[term] <= 1 + len(faqs) // 12 for term in one.terms)]
         for own, count in zip(questions, counts, strict=True)
     ]
+
+
+def _fit_chatty(small_talk: Sequence[Sequence[str]], questions: Sequence[Sequence[str]]) -> dict[str, float]:
+    """The weight of each unit for small talk, with both kinds of message counting alike."""
+    rows = [dict.fromkeys(["", *units(terms)]) for terms in (*small_talk, *questions)]
+    ids = {
+        unit: i for i, unit in enumerate(u for u, count in Counter(u for row in rows for u in row).items() if count > 3)
+    }
+    places = np.array([(i, ids[unit]) for i, row in enumerate(rows) for unit in row if unit in ids]).T
+    table = sparse.csr_array((np.ones(places.shape[1]), tuple(places)), shape=(len(rows), len(ids)))
+    chatty = np.arange(len(rows)) < len(small_talk)
+    weights = fit_logistic(table, chatty.astype(float), 1.0, np.where(chatty, len(questions) / len(small_talk), 1))
+    return {unit: round(weight, 1) for unit, weight in zip(ids, weights.tolist(), strict=True) if abs(weight) >= 0.1}
 
 
 def _fit(cases: Sequence[Case]) -> tuple[dict[str, float], dict[str, float]]:

@@ -7,7 +7,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from scipy import optimize, special
 
 from concorde.normalizer import ConcordeError
 from concorde.pipeline.answers import System
@@ -15,14 +14,13 @@ from concorde.pipeline.chatbot import MESSAGES_AT_ONCE, Chatbot
 from concorde.pipeline.folder import ModelFolder
 from concorde.pipeline.ranking import MMI_PART, PART, RankingSettings
 from concorde.training.corpus.dialogues import read_records
+from concorde.training.regression import fit_logistic
 from concorde.training.run import Run
 
 log = logging.getLogger(__name__)
 
 WORTH = {0: 0.0, 1: 0.8, 2: 1.0}
 """What a label counts for: not sensible, sensible but generic, sensible and specific."""
-OTHER_ADDRESS = 0.7
-"""Answering вы with ты is sensible, so the labels don't count it as a fault; a user does."""
 FEWEST_LABELS = 100
 PENALTY = 2.0
 
@@ -75,7 +73,7 @@ def _labelled_candidates(
             for one, text in zip(ranked, chatbot.wording.texts([one.proposal for one in ranked]), strict=True):
                 if text in labels[message]:
                     rows.append(one.evidence.features)
-                    worth.append(WORTH[labels[message][text]] * (OTHER_ADDRESS if rows[-1].get("other_address") else 1))
+                    worth.append(WORTH[labels[message][text]])
     log.info("%d of the %s system's candidates have a label.", len(rows), system)
     return rows, worth
 
@@ -86,14 +84,7 @@ def fit_weights(rows: list[dict[str, float]], worth: list[float]) -> RankingSett
     table = np.array([[row.get(name, np.nan) for name in names] for row in rows], float)
     means, spreads = np.nanmean(table, 0), np.nanstd(table, 0) + 1e-6
     inputs, targets = np.nan_to_num((table - means) / spreads), np.array(worth)
-
-    def loss(values: np.ndarray) -> tuple[float, np.ndarray]:
-        logits = inputs @ values[1:] + values[0]
-        errors = special.expit(logits) - targets
-        total = (np.logaddexp(0, logits) - targets * logits).sum() + PENALTY * values[1:] @ values[1:] / 2
-        return total, np.concatenate([[errors.sum()], errors @ inputs + PENALTY * values[1:]])
-
-    bias, *weights = optimize.minimize(loss, np.zeros(len(names) + 1), jac=True, method="L-BFGS-B").x
+    bias, *weights = fit_logistic(np.column_stack([np.ones(len(rows)), inputs]), targets, PENALTY)
     return RankingSettings(
         bias=round(float(bias), 4),
         weights={name: round(float(w / s), 4) for name, w, s in zip(names, weights, spreads, strict=True)},

@@ -56,7 +56,7 @@ def test_cases(inflector, question, lemmas, readings):
 @pytest.mark.parametrize(
     "text",
     [
-        "К счастью, ёжик ещё жив.",
+        "К счастью, у меня ещё два ёжика.",
         "Где Кузнецова?",
         "Я написал письмо Чижикову.",
         "Всё хорошо.",

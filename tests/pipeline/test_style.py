@@ -19,7 +19,7 @@ SHE, TO_HER, FORMAL = Style("feminine"), Style(listener_gender="feminine"), Styl
         ("ты знать , где твой книга ?", FORMAL, "Вы знаете, где ваша книга?"),
         ("вы устать ?", Style.parse(None, "f", "ты", "past"), "Ты устала?"),
         ("я ходить гулять", Style(tense="future"), "Я буду ходить гулять"),
-        ("мы купить хлеб", Style(tense="future"), "Мы купим хлеб"),
+        ("мы купить два билет", Style(tense="future"), "Мы купим два билета"),
         ("я быть читать", Style(tense="present"), "Я читаю"),
         ("она читать книга", Style("masculine", tense="past"), "Она читала книгу"),
     ],
@@ -66,6 +66,9 @@ def test_a_stored_reply_changes_only_what_the_style_demands(chatbot, message, re
         ("Меня зовут Ольга, а тебя?", "feminine", "informal"),
         ("я был дома, расскажите анекдот", "masculine", "formal"),
         ("Здравствуйте", None, "formal"),
+        ("извините, весь день работала как лошадь", "feminine", "formal"),
+        ("рад что ты пришла", "masculine", "informal"),
+        ("Дождь испортил прогулку", None, None),
         ("мама купила торт", None, None),
         ("у меня заболела кошка", None, None),
         ("Она сказала: «я устала»", None, None),
@@ -93,6 +96,7 @@ def test_a_reply_that_needs_no_gender_is_preferred_until_it_is_known(chatbot, mo
     replies = [Exchange("я устал", reply, "я устать", opens=True) for reply in ("Ты много работал?", "Много дел?")]
     matches = [Match(one, near, near) for one, near in zip(replies, (0.95, 0.85), strict=True)]
     monkeypatch.setattr(chatbot.exemplars, "nearest", lambda queries, count: [matches] * len(queries))
+    monkeypatch.setattr(chatbot.exemplars, "breadth", {one.reply: 1 for one in replies})
     monkeypatch.setattr(chatbot, "ranking", type(chatbot.ranking)(weights={"word_match": 3}))
     assert [chatbot.reply(message) for message in ("нет сил", "я устала")] == ["Много дел?", "Ты много работала?"]
 

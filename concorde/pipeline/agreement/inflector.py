@@ -193,6 +193,8 @@ class Inflector:
             return {}
         parse = self.stylist.parse(words, line.lemmas, line.setting)
         changes = {i: options for i, options in enumerate(self.stylist.restyle(parse, style)) if options}
+        if chosen and style.address:
+            changes |= self.stylist.requests(parse, style.address)
         if line.names:
             old, new = line.names
             changes |= {

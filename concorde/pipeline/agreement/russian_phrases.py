@@ -8,10 +8,10 @@ from concorde.normalizer import fold, is_word
 from concorde.pipeline.agreement.template import Template
 from concorde.pipeline.style.russian_clauses import CASES, VARIANTS, ClauseReader, Word
 
-FIRM_MARGIN, LIKELY_MARGIN = 1000.0, 5.0
-"""A rule with exceptions, such as `полный воды` and `на 3 этаже`, may cost the network this much log-probability."""
+FIRM, STRONG, LIKELY, SLIGHT = 1000.0, 14.0, 6.0, 2.5
+"""How much log-probability a rule may cost the network. The more exceptions it has, the less."""
 _GOVERNED = {
-    "gent": "без для до из из-за из-под от у около после против кроме среди вместо возле вокруг ради нет с со",
+    "gent": "без для до из из-за из-под от у около после против кроме среди вместо возле вокруг внизу ради нет с со",
     "datv": "к ко по благодаря согласно вопреки",
     "accs": "в во на за под про через по сквозь спустя",
     "ablt": "с со за под над перед между",
@@ -20,6 +20,12 @@ _GOVERNED = {
 _MONTHS = "январь февраль март апрель май июнь июль август сентябрь октябрь ноябрь декабрь"
 _KEPT_AS_TYPED = frozenset({"ADJS", "PRTS", "PRTF", "GRND", "COMP", "VERB", "actv", "pssv", "past", "impr"})
 _GENDERS = frozenset({"masc", "femn", "neut"})
+_SHAPES = [frozenset({case, number}) for case in sorted(CASES) for number in ("sing", "plur")]
+# Adjectives that take a noun of their own, as in `полный воды`, and those that are mostly used in the short form.
+_GOVERNING = "полный похожий равный подобный достойный довольный верный чуждый свойственный знакомый благодарный"
+_PREDICATES = (
+    "нужный должный готовый согласный правый занятый уверенный виноватый важный необходимый доступный свободный"
+)
 _SAME = {"loc2": "loct", "gen2": "gent", "acc2": "accs"}
 
 Way = dict[int, frozenset[str]]
@@ -52,7 +58,11 @@ class Phrases:
         self.words = [
             Word(token, lemma, lexicon.tags(token, lemma)) for token, lemma in zip(tokens, self.lemmas, strict=True)
         ]
-        self.rules = [rule for rule in (*self._names(template.groups), *self._noun_phrases()) if rule.ways]
+        self.rules = [
+            rule
+            for rule in (*self._names(template.groups), *self._noun_phrases(), *self._loose_adjectives())
+            if rule.ways
+        ]
 
     def cost(self, words: Sequence[str]) -> float:
         """The sum of the margins of the rules that a filling breaks."""
@@ -62,7 +72,7 @@ class Phrases:
         """The forms of each open word that the firm rules leave."""
         forms = self.forms.copy()
         for ways, margin in self.rules:
-            for i in ways[0].keys() & forms.keys() if margin > LIKELY_MARGIN else ():
+            for i in ways[0].keys() & forms.keys() if margin == FIRM else ():
                 forms[i] = tuple(f for f in forms[i] if any(self._has(f, i, way[i]) for way in ways)) or forms[i]
         return forms
 
@@ -102,40 +112,59 @@ class Phrases:
                 }
                 named = any(self.words[i].has(kind) for i in typed for kind in ("Name", "Surn", "Geox"))
                 if is_name and marks and (named or len(marks) > 1):
-                    yield Rule([{i: own | {case} for i, own in marks.items()} for case in sorted(CASES)], FIRM_MARGIN)
+                    yield Rule([{i: own | {case} for i, own in marks.items()} for case in sorted(CASES)], FIRM)
 
     def _noun_phrases(self) -> Iterator[Rule]:
         """Adjectives agree with the noun that follows them, and all of them with a number that comes before."""
         words = self.words
         for end, noun in enumerate(words):
-            if not noun.tags or "NOUN" not in noun.tags[0]:
+            if not _is(noun, "NOUN"):
                 continue
             start = end
-            while start and words[start - 1].tags and not words[start - 1].tags[0].isdisjoint({"ADJF", "PRTF"}):
+            while start and _is(words[start - 1], "ADJF", "PRTF"):
                 start -= 1
             adjectives = [i for i in range(start, end) if fold(words[i].lemma) not in ("который", "сам")]
             if self.forms.keys().isdisjoint([*adjectives, end]):
                 continue
-            kind = noun.tags[0] & {*_GENDERS, "anim", "inan"}
-            if start and words[start - 1].token.isdecimal():
-                if noun.token.islower() and noun.lemma not in _MONTHS.split():
-                    before = fold(words[start - 2].token) if start > 1 else ""
-                    ways = [
-                        dict.fromkeys(adjectives, a) | {end: n}
-                        for a, n in _counted(words[start - 1].token, before, kind)
-                    ]
-                    yield Rule(ways, FIRM_MARGIN if adjectives and end in self.forms else LIKELY_MARGIN)
-                    yield from self._predicate(start - 2, words[start - 1].token, kind)
-            elif adjectives and not any(
-                word.has("NUMR") or word.token == "," for word in words[max(0, start - 1) : start]
-            ):
-                shapes = [frozenset({case, number}) for case in sorted(CASES) for number in ("sing", "plur")]
+            kind, digits = _kind(noun), _digits(words[start - 1]) if start else ""
+            before = "".join(fold(word.token) for word in words[: start - bool(digits)][-1:])
+            if digits and noun.token.islower() and noun.lemma not in _MONTHS.split():
+                ways = [dict.fromkeys(adjectives, a) | {end: n} for a, n in _counted(digits, before, kind)]
+                yield Rule(ways, FIRM if adjectives and end in self.forms else LIKELY)
+                yield from self._predicate(start - 2, digits, kind)
+            elif adjectives and not digits and not (start and words[start - 1].has("NUMR")):
+                shapes = [shape for shape in _SHAPES if not shape.isdisjoint(_cases_after(before))]
                 ways = [dict.fromkeys(adjectives, shape | kind) | {end: shape} for shape in shapes]
-                ways += [
-                    {adjectives[0]: kind | {"ADJS", number}, end: frozenset({"nomn", number})}
-                    for number in ("sing", "plur")
-                ]
-                yield Rule(ways, LIKELY_MARGIN)
+                if fold(words[adjectives[0]].lemma) in _PREDICATES.split():
+                    ways += [{adjectives[0]: kind | {"ADJS", n}, end: frozenset({"nomn", n})} for n in ("sing", "plur")]
+                governs = _is(words[end - 1], "PRTF") or fold(words[end - 1].lemma) in _GOVERNING.split()
+                yield Rule(ways, SLIGHT if governs else LIKELY if self._follows_noun(start) else STRONG)
+
+    def _loose_adjectives(self) -> Iterator[Rule]:
+        """An adjective with no noun after it agrees with one before its comma, or with one that it is joined to."""
+        words = self.words
+        for i in self.forms:
+            if not _is(words[i], "ADJF", "PRTF"):
+                continue
+            nouns = [
+                j for j in range(max(0, i - 7), i) if _is(words[j], "NOUN") or (_is(words[j], "NPRO") and j == i - 2)
+            ]
+            if fold(words[i].lemma) == "который":
+                yield Rule(
+                    [{i: _kind(words[j]) | {n}, j: frozenset({n})} for j in nouns for n in ("sing", "plur")], LIKELY
+                )
+                continue
+            if fold(words[i].lemma) not in _PREDICATES.split():
+                yield Rule([{i: frozenset({part})} for part in ("ADJF", "PRTF")], SLIGHT)
+            ahead = words[i + 1 : i + 3]
+            if len(ahead) == 2 and fold(ahead[0].token) in ("и", "или", ",") and _is(ahead[1], "ADJF"):
+                shapes = [shape | {gender} for shape in _SHAPES for gender in sorted(_GENDERS)]
+                yield Rule([{i: shape, i + 2: shape} for shape in shapes], LIKELY)
+            if self._follows_noun(i) and not (ahead and _is(ahead[0], "NOUN", "ADJF")):
+                yield Rule([{i: shape | _kind(words[j]), j: shape} for j in nouns for shape in _SHAPES], LIKELY)
+
+    def _follows_noun(self, i: int) -> bool:
+        return i > 1 and self.words[i - 1].token == "," and _is(self.words[i - 2], "NOUN", "NPRO")
 
     def _predicate(self, i: int, digits: str, kind: frozenset[str]) -> Iterator[Rule]:
         """`Найдена 21 книга`, but `найдено 22 книги`."""
@@ -143,8 +172,29 @@ class Phrases:
             shapes = [kind | {"sing"}] if _units(digits) == "1" else [frozenset({"neut", "sing"}), frozenset({"plur"})]
             yield Rule(
                 [{i: shape, i + 2: frozenset({"nomn"} if _units(digits) == "1" else ())} for shape in shapes],
-                FIRM_MARGIN,
+                FIRM,
             )
+
+
+def _is(word: Word, *parts: str) -> bool:
+    """Whether a word's likeliest reading is of one of these parts of speech."""
+    return bool(word.tags) and not word.tags[0].isdisjoint(parts)
+
+
+def _kind(noun: Word) -> frozenset[str]:
+    """A noun's animacy, and its gender unless it has both."""
+    return noun.tags[0] & {"anim", "inan", *(() if "ms-f" in noun.tags[0] else _GENDERS)}
+
+
+def _digits(word: Word) -> str:
+    """The number that governs what follows: `3–10` counts as 10, and `три` as 3."""
+    last = word.token.rpartition("–")[2]
+    return last if last.isdecimal() else {"два": "2", "две": "2", "три": "3", "четыре": "4"}.get(fold(last), "")
+
+
+def _cases_after(word: str) -> list[str]:
+    """The cases that a preposition governs; all of them after any other word."""
+    return [case for case, words in _GOVERNED.items() if word in words.split()] or sorted(CASES)
 
 
 def _units(digits: str) -> str:
@@ -161,7 +211,7 @@ def _counted(digits: str, before: str, kind: frozenset[str]) -> Iterator[tuple[f
     """The grammemes of the adjectives and of the noun after a number, in each case that the word before it allows."""
     units = _units(digits)
     many, few = frozenset({"gent", "plur"}), frozenset({"gent", "sing"})
-    for case in [case for case, words in _GOVERNED.items() if before in words.split()] or sorted(CASES):
+    for case in _cases_after(before):
         if units == "1":
             yield kind | {case, "sing"}, frozenset({case, "sing"})
         elif case not in ("nomn", "accs"):

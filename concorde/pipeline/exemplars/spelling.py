@@ -30,4 +30,6 @@ class Speller:
             return word
         near = process.extract(word, self._words, scorer=OSA.distance, score_cutoff=1 + (len(word) >= LONG), limit=10)
         lemmas = [(distance, fold(self.normalizer.lookup(found))) for found, distance, _ in near]
-        return min(lemmas, key=lambda pair: (pair[0], self.index.rarity(pair[1])), default=(0, word))[1]
+        return min(
+            lemmas, key=lambda pair: (pair[0], self.index.rarity(pair[1]), pair[1][0] != word[0]), default=(0, word)
+        )[1]

@@ -10,8 +10,8 @@ from concorde.pipeline.generator.writer import Generator
 from concorde.pipeline.ranking import mutual_information
 from concorde.pipeline.reading import Passage, Reader
 
-SURELY_UNRELATED, SURELY_SMALL_TALK = 0.8, 0.6
-"""A chatty `Да, конечно!` to a customer's question is a false promise, so small talk must be both of these."""
+CHATTY, FAMILIAR = 1.0, 0.9
+"""A chatty `Да, конечно!` to a customer is a false promise, so small talk needs these log-odds or this nearness."""
 NOT_FOR_THE_FAQ = ("empty", "wordless", "danger")
 
 
@@ -31,7 +31,7 @@ class Desk:
 
     def _decide(self, message: Passage, stock: str | None, finding: Finding, near: float) -> Decision | None:
         sure = bool(finding.entries) and finding.entries[0][1] >= self.faq.settings.threshold
-        if not sure and (stock or (finding.unrelated >= SURELY_UNRELATED and near >= SURELY_SMALL_TALK)):
+        if not sure and (stock or finding.chattiness >= CHATTY or near >= FAMILIAR):
             return None
         proposals = [self._proposal(entry, message) for entry, _ in finding.entries]
         evidence = mutual_information(self.generator, [(message.terms, one.lemmas) for one in proposals])

@@ -21,9 +21,8 @@ class Likeness:
         self.matching = matching
         wholes = [[*question, *answer] for question, answer in zip(questions, answers, strict=True)]
         self.index = TfIdf(wholes)
-        self._by_words, self._by_letters = TfIdf(questions), TfIdf(list(map(_grams, wholes)), pairs=False)
-        self._questions = matching.lines(questions)
-        self._entries = _unit(self._questions + ANSWER_SHARE * matching.lines(answers))
+        self._by_letters = TfIdf(list(map(_grams, wholes)), pairs=False)
+        self._entries = _unit(matching.lines(questions) + ANSWER_SHARE * matching.lines(answers))
         # What all the entries share, such as the line of business, tells none from another.
         self._centre = self._entries.sum(0) / (len(questions) + 1)
         self._centred = _unit(self._entries - self._centre)
@@ -53,16 +52,12 @@ class Likeness:
         (ids, starts), shares = self._in_question, weights / weights.sum()
         missing = self._weights[ids] * (1 - alike.max(0)[ids])
         return {
-            "same_words": self._by_words.similarities([terms])[0],
             "same_letters": self._by_letters.similarities([_grams(terms)])[0],
-            "near_question": self._questions @ vector,
             "near_entry": self._entries @ vector,
             "nearer_than_others": self._centred @ _unit(vector - self._centre),
             "found_in_question": shares @ in_question,
             "found_in_entry": shares @ in_whole,
-            "weightiest_unfound": (weights[:, None] * (1 - in_whole)).max(0),
             "question_left_out": np.add.reduceat(missing, starts) / np.add.reduceat(self._weights[ids], starts),
-            "weightiest_left_out": np.maximum.reduceat(missing, starts),
         }
 
     def strangeness(self, terms: Terms) -> dict[str, float]:
@@ -70,10 +65,8 @@ class Likeness:
         words = list(dict.fromkeys(terms))
         vectors = self.matching.words(words)
         weights, absent = self._weigh(words, vectors), np.array([word not in self._ids for word in words])
-        distances = absent * (1 - (_unit(vectors) @ self._vectors.T).max(1))
         return {
             "absent_share": float(weights @ absent / weights.sum()),
-            "weightiest_stranger": float((weights * distances).max()),
             "near_centre": float(self.matching.lines([terms])[0] @ _unit(self._centre)),
             "length": float(np.log(len(words))),
         }

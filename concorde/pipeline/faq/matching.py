@@ -13,6 +13,7 @@ from concorde.pipeline.folder import WEIGHTS, ModelFolder, pack_json, unpack_jso
 from concorde.pipeline.weights import pack_weights
 
 PART = "matching"
+CHATTY = "chatty.json.gz"
 STEM = 5
 ANSWER_SHARE = 0.6
 """An entry's vector is its question's, plus this much of its answer's."""
@@ -35,6 +36,8 @@ class Matching:
 
     settings: MatchingSettings
     vectors: Meaning
+    chatty: dict[str, float]
+    """A logistic regression that tells small talk from a customer's question: a weight for each unit, and a bias."""
 
     @classmethod
     def load(cls, folder: ModelFolder) -> Self:
@@ -42,12 +45,16 @@ class Matching:
         settings = folder.settings(PART, MatchingSettings)
         vectors = Meaning(MeaningSettings(width=settings.width), unpack_json(folder.read(PART, LEMMAS)))
         folder.load_weights(PART, vectors)
-        return cls(settings, vectors.requires_grad_(False))
+        return cls(settings, vectors.requires_grad_(False), unpack_json(folder.read(PART, CHATTY)))
 
     def save(self, folder: ModelFolder) -> None:
         """Write this part into a folder."""
         files = {LEMMAS: pack_json(self.vectors.lemmas), WEIGHTS: pack_weights(self.vectors.state_dict())}
-        folder.write(PART, self.settings, files)
+        folder.write(PART, self.settings, files | {CHATTY: pack_json(self.chatty)})
+
+    def chattiness(self, terms: Sequence[str]) -> float:
+        """The log-odds that a message is small talk."""
+        return sum(self.chatty.get(unit, 0) for unit in dict.fromkeys(["", *units(terms)]))
 
     def lines(self, lines: Sequence[Sequence[str]]) -> Array:
         """[lines, width], each of length one."""

@@ -1,5 +1,6 @@
 """An FAQ in a model folder, and the chance that a message asks each of its questions."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -41,8 +42,8 @@ class Finding(NamedTuple):
 
     entries: list[tuple[Entry, float]]
     """The likeliest answers, best first, each with its chance."""
-    unrelated: float
-    """The chance that it asks none of them."""
+    chattiness: float
+    """The log-odds that it is small talk, and no customer's question at all."""
 
 
 class Faq:
@@ -76,15 +77,16 @@ class Faq:
     def features(self, message: Passage, small_talk: float) -> tuple[dict[str, Array], dict[str, float]]:
         """The features of each entry, and those of `none`. `small_talk` is the nearness of the nearest exemplar."""
         terms = faq_terms(message)
-        return self.likeness.measure(terms), {"bias": 1.0, "small_talk": small_talk, **self.likeness.strangeness(terms)}
+        signs = {"bias": 1.0, "small_talk": small_talk}
+        return self.likeness.measure(terms), signs | self.likeness.strangeness(terms)
 
     def find(self, text: str, small_talk: float) -> Finding:
         """Weigh the entries against each other, and against there being none."""
         message, settings = self.reader.read(text), self.matching.settings
         if exact := list(self._exact.get(_wording(message), {}).values()):
-            return Finding([(entry, float(len(exact) == 1)) for entry in exact[:OFFERED]], 0.0)
+            return Finding([(entry, float(len(exact) == 1)) for entry in exact[:OFFERED]], -math.inf)
         if not faq_terms(message):
-            return Finding([], 1.0)
+            return Finding([], math.inf)
         features, signs = self.features(message, small_talk)
         scores = np.array([settings.weights[name] for name in features]) @ np.stack(list(features.values()))
         if names := self._names_in(message):
@@ -98,7 +100,8 @@ class Faq:
         logits = np.append(scores[best], sum(settings.none_weights[name] * value for name, value in signs.items()))
         chances = np.exp(logits - np.logaddexp.reduce(logits)).tolist()
         return Finding(
-            [(self.entries[i], chance) for i, chance in zip(best[:OFFERED], chances, strict=False)], chances[-1]
+            [(self.entries[i], chance) for i, chance in zip(best[:OFFERED], chances, strict=False)],
+            self.matching.chattiness(message.terms),
         )
 
     def _names_in(self, passage: Passage) -> set[str]:

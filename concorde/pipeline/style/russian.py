@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from concorde.normalizer import Normalizer, fold
+from concorde.normalizer import Normalizer, fold, is_word
 from concorde.pipeline.style.base import Address, Gender, Style
 from concorde.pipeline.style.russian_clauses import (
     AGREEMENTS,
@@ -30,6 +30,7 @@ _GRAMMEME = {
 _GENDER: dict[str | None, Gender] = {"masc": "masculine", "femn": "feminine"}
 _ADDRESS: dict[str | None, Address] = {"sing": "informal", "plur": "formal"}
 _OTHER_PRONOUN = {"ты": "вы", "твой": "ваш", "вы": "ты", "ваш": "твой"}
+_OTHER_PRONOUN |= {"по-твоему": "по-вашему", "по-вашему": "по-твоему"}
 _SELF_NAMING = {
     "masc": "мужчина парень мальчик мужик папа отец дедушка муж студент школьник пенсионер женат",
     "femn": "женщина девушка девочка мама мать бабушка жена студентка школьница пенсионерка домохозяйка замужем",
@@ -81,6 +82,18 @@ class RussianStylist:
             None if word.quoted else self._retense(parse.words, i, style) or self._readdress(word, style)
             for i, word in enumerate(parse.words)
         ]
+
+    def requests(self, parse: Parse, address: Address) -> dict[int, list[Option]]:
+        """A statement to the listener whose only verb is its opening infinitive is a request: an imperative."""
+        found, start = {}, 0
+        for sentence in self.clauses.normalizer.sentences([word.token for word in parse.words]):
+            first, *rest = parse.words[start : start + len(sentence)]
+            plain = all(is_word(word.token) and not word.is_predicate and not word.has("VERB") for word in rest[:-1])
+            if first.has("INFN") and plain and "?" not in sentence[-1] and any(word.address for word in rest):
+                forms = self._forms(first.lemma, [{"impr", "excl", _GRAMMEME[address]}])
+                found |= {start: [Option(first.lemma, forms)]} if forms and not rest[-1].has("VERB") else {}
+            start += len(sentence)
+        return found
 
     def rename(self, word: Word, name: str) -> list[Option]:
         """Another name, in the same case."""

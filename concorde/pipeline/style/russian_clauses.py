@@ -15,7 +15,7 @@ GENDERS = frozenset({"masc", "femn"})
 CASES = frozenset({"nomn", "gent", "datv", "accs", "ablt", "loct"})
 VARIANTS = frozenset({"Infr", "Arch", "Litr", "Supr", "Cmp2", "V-oy", "V-ey", "V-be", "V-bi", "V-ie", "V-en", "V-ej"})
 """Marks of the forms that nobody expects unasked: `книгою`, `зданье`, `новейший`."""
-INFORMAL, FORMAL = frozenset({"ты", "твой"}), frozenset({"вы", "ваш"})
+INFORMAL, FORMAL = frozenset({"ты", "твой", "по-твоему"}), frozenset({"вы", "ваш", "по-вашему"})
 _SUBJECTS: dict[str, Person] = {"я": "speaker", "ты": "listener", "вы": "listener"}
 _DATIVES: dict[str, Person] = {"мне": "speaker", "тебе": "listener", "вам": "listener"}
 
@@ -24,7 +24,9 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_CONJUNCTIONS = _words("и а но или если когда пока чтобы хотя зато потому поэтому")
+_CONJUNCTIONS = _words("и а но или если когда пока чтобы хотя зато потому поэтому что")
+_LINKS = _words("и а но что как где когда куда откуда почему зачем сколько какой кто чем если пока чтобы")
+_TIMES = _words("день вечер час год месяц ночь раз")
 _OTHERS = {
     "кто": "masc",
     "никто": "masc",
@@ -56,8 +58,15 @@ _ASIDES = _words("думать надеяться видеть понимать 
 _SAYINGS = _words("поделаешь попишешь поспоришь прикажешь вернешь угодишь подумаешь пожалуй поди")
 # Words that the lexicon takes for something else, though in talk they nearly always agree with someone.
 _IN_TALK = {"здравствуй": "здравствовать", "здравствуйте": "здравствовать", "давай": "давать", "давайте": "давать"}
-_IN_TALK |= {"извини": "извинить", "извините": "извинить", "прости": "простить", "простите": "простить"}
-_AFTER_PRONOUN = {"прав": "правый", "права": "правый", "рада": "рад", "знаком": "знакомый", "дорог": "дорогой"}
+_IN_TALK |= {
+    "рада": "рад",
+    "рад": "рад",
+    "извини": "извинить",
+    "извините": "извинить",
+    "прости": "простить",
+    "простите": "простить",
+}
+_AFTER_PRONOUN = {"прав": "правый", "права": "правый", "знаком": "знакомый", "дорог": "дорогой"}
 _BETWEEN = _words("не тоже совершенно абсолютно был была очень же ведь")
 _QUOTES = {"«": "»", "„": "“", '"': '"'}
 
@@ -89,7 +98,7 @@ class Word:
     @property
     def is_predicate(self) -> bool:
         """Whether it is a past or a short form, which agrees with its subject in gender."""
-        return bool(self.tags) and (self.has("VERB", "past") or not self.tags[0].isdisjoint({"ADJS", "PRTS"}))
+        return self.has("VERB", "past") or self.has("ADJS") or self.has("PRTS")
 
     @property
     def address(self) -> str | None:
@@ -178,7 +187,11 @@ class ClauseReader:
 def _clauses(sentence: Sequence[Word]) -> Iterator[list[Word]]:
     clause: list[Word] = []
     for word in sentence:
-        if clause and (not is_word(word.token) or fold(word.token) in _CONJUNCTIONS):
+        key = fold(word.token)
+        turns = key in _SUBJECTS and any(
+            _person(other, None) not in (None, _SUBJECTS[key]) for other in clause if other.has("VERB")
+        )
+        if clause and (turns or not is_word(key) or key in _CONJUNCTIONS):
             yield clause
             clause = []
         if is_word(word.token):
@@ -192,6 +205,10 @@ def _read_clause(
 ) -> None:
     """`subjects` are those of the sentence so far: a person or a gender, and whether it was named."""
     persons = [(i, person) for i, word in enumerate(clause) if (person := _person(word, clause[i - 1] if i else None))]
+    linked = fold(clause[0].lemma) in _LINKS or any(fold(word.token) == "ли" for word in clause) or asks
+    earlier = [
+        ("listener" if who == "addressee" else who, named) for who, named in subjects if linked or who != "addressee"
+    ]
     aside = len(clause) <= 2 and fold(clause[-1].lemma) in _ASIDES
     for i, word in enumerate(clause):
         word.unreal = any(fold(other.token) in ("бы", "б", "чтобы", "чтоб") for other in clause)
@@ -199,16 +216,18 @@ def _read_clause(
             continue
         if persons:
             word.owner, word.named = min(persons, key=lambda found: (found[0] > i, abs(found[0] - i)))[1], True
-        elif _has_own_subject(word, clause):
+        elif _has_own_subject(word, clause, asks):
             subjects.append((str(word.shown), True))
             others.add(str(word.shown))
         elif fold(word.lemma) not in _OF_THINGS:
-            word.owner, word.named = _implied(word, subjects, asks, Setting(setting.listener, setting.others | others))
+            word.owner, word.named = _implied(word, earlier, asks, Setting(setting.listener, setting.others | others))
         if word.owner == "speaker" and word.shown == "plur":
             word.owner = None
     owners = [(word.owner, word.named) for word in clause if word.owner] or [(person, True) for _, person in persons]
     if not aside:
-        subjects += owners[-1:]
+        # `Извини, уснул`: only a clause that hangs on an imperative shares its subject.
+        imperative = bool(persons) and all(clause[i].has("VERB") and clause[i].address for i, _ in persons)
+        subjects += [("addressee", True)] if imperative else [(str(owner), named) for owner, named in owners[-1:]]
     _read_adjectives(clause, owners[-1] if owners else None)
 
 
@@ -221,29 +240,29 @@ def _person(word: Word, before: Word | None) -> Person | None:
     return "speaker" if word.has("VERB", "1per", "sing") else None
 
 
-def _has_own_subject(predicate: Word, clause: list[Word]) -> bool:
-    """A thing's nominative looks like its accusative, and beside a transitive verb it is taken for the object."""
-    takes_object = predicate.has("VERB", "tran") and fold(predicate.lemma) not in _MOVING
-    takes_object &= not any(fold(word.token) in ("меня", "тебя", "вас", "нас") for word in clause)
-    wanted, governed = ("plur",) if predicate.shown == "plur" else ("sing", str(predicate.shown)), False
+def _has_own_subject(predicate: Word, clause: list[Word], asks: bool) -> bool:
+    """A thing's nominative looks like its accusative. After a transitive verb, or in a question, it is the object."""
+    transitive = predicate.has("VERB", "tran") and fold(predicate.lemma) not in _MOVING
+    transitive &= not any(fold(word.token) in ("меня", "тебя", "вас", "нас") for word in clause)
+    wanted = ("plur",) if predicate.shown == "plur" else ("sing", str(predicate.shown))
+    governed = after = False
     for word in clause:
+        lemma, is_object = (
+            fold(word.lemma),
+            transitive and (after or asks) and word.has("accs") and not word.has("NOUN", "anim"),
+        )
         if _OTHERS.get(fold(word.token)) == predicate.shown:
             return True
-        if word is not predicate and not governed:
-            noun = word.has("NOUN", "nomn", *wanted) or word.has("NOUN", "nomn", "ms-f", wanted[0]) or word.has("LATN")
-            if (
-                noun
-                and not (takes_object and word.has("accs"))
-                and fold(word.lemma) not in ("молодец", "умница", "раз")
-            ):
+        if word is not predicate and not governed and not is_object and lemma not in ("молодец", "умница"):
+            pronoun = lemma in ("который", "этот", "тот", "каждый") and word.has("nomn", *wanted)
+            noun = bool(word.tags) and "NOUN" in word.tags[0]
+            fits = word.has("nomn", *wanted) or word.has("nomn", "ms-f", wanted[0])
+            if pronoun or (noun and fits) or word.has("LATN"):
                 return True
-            if (
-                fold(word.lemma) in ("который", "этот", "тот", "каждый")
-                and word.has("nomn", *wanted)
-                and not takes_object
-            ):
-                return True
-        governed = word.has("PREP") or (governed and word.has("ADJF"))
+        # Nor is a noun the subject in `устал как собака` or `весь день работал`.
+        spans_time = lemma in ("весь", "целый", "каждый") and any(fold(other.lemma) in _TIMES for other in clause)
+        governed = word.has("PREP") or (after and lemma == "как") or spans_time or (governed and word.has("ADJF"))
+        after |= word is predicate
     return False
 
 
