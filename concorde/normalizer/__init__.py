@@ -19,7 +19,7 @@ __all__ = [
     "split_sentences",
 ]
 
-_LANGUAGES = {"ru": ("concorde.normalizer.russian", "RussianNormalizer")}
+_LANGUAGES = {"ru": ("concorde.normalizer.russian.lemmas", "RussianNormalizer")}
 
 
 def check_language(lang: str) -> None:

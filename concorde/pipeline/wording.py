@@ -68,7 +68,7 @@ class Wording:
         if style.listener_gender:
             return False
         line, stylist = self.line(proposal, style), self.inflector.stylist
-        (words,) = self.inflector.model.fill([line.slots], [line.question])
+        ((words, _),) = self.inflector.model.fill([line.slots], [line.question])
         return stylist.needs_gender(stylist.parse(words, line.lemmas, line.setting), line.style.address)
 
     def _find_setting(self, message: str) -> Setting:

@@ -46,11 +46,12 @@ class Fittings:
     def install(self, run: Run) -> None:
         """Put them into the run's folder. If that holds no chatbot, it gets the starting model's or the shipped one."""
         folder = run.open_folder(*() if run.files else _CHATBOT, *[matching.PART] * bool(self.entries))
-        # The shipped persona goes with the shipped dialogues alone, since it would change an owner's.
-        base = ModelFolder.open(run.start, run.lang)
-        if base.path.parent != SHIPPED or (not run.files and folder.parts[store.PART] == base.parts[store.PART]):
-            for part in {PERSONA_PART, lexicon.PART} & base.parts.keys() - folder.parts.keys():
-                folder.copy_part(part, base)
+        if run.start or not run.files:
+            # The shipped persona goes with the shipped dialogues alone, since it would change an owner's.
+            base = ModelFolder.open(run.start, run.lang)
+            if base.path.parent != SHIPPED or folder.parts.get(store.PART) == base.parts[store.PART]:
+                for part in sorted({PERSONA_PART, lexicon.PART} & (base.parts.keys() - folder.parts.keys())):
+                    folder.copy_part(part, base)
         if self.entries:
             save_entries(folder, self.entries)
         if self.persona:

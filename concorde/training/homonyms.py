@@ -16,7 +16,7 @@ import joblib
 import torch
 
 from concorde.normalizer.homonyms import Homonyms, Reading, features
-from concorde.normalizer.russian import HOMONYMS, RussianNormalizer
+from concorde.normalizer.russian.lemmas import HOMONYMS, RussianNormalizer
 from concorde.pipeline.folder import pack_json
 from concorde.training.corpus.dialogues import read_texts
 from concorde.training.vectors import natasha_data, navec

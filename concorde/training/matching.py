@@ -1,48 +1,32 @@
 """Learning to match messages with the entries of any FAQ, from FAQs whose questions come in many wordings."""
 
-import logging
 import random
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
-import numpy as np
 import torch
-from scipy import sparse
 from torch.nn import functional
 
 from concorde.normalizer import ConcordeError, get_normalizer
 from concorde.pipeline.exemplars import meaning, store
 from concorde.pipeline.exemplars.meaning import Meaning, MeaningSettings
 from concorde.pipeline.exemplars.store import Exemplars
-from concorde.pipeline.faq.desk import small_talk_nearness
 from concorde.pipeline.faq.matching import ANSWER_SHARE, PART, Matching, MatchingSettings, units
-from concorde.pipeline.faq.store import Entry, Faq, FaqSettings, faq_terms
+from concorde.pipeline.faq.store import faq_terms
 from concorde.pipeline.files.table import Table
 from concorde.pipeline.folder import ModelFolder
 from concorde.pipeline.reading import Reader
 from concorde.training.faq import read_faq
-from concorde.training.regression import fit_logistic
+from concorde.training.matching_weights import Topic, fit_cases, fit_chatty, put_cases
 from concorde.training.run import Run
 from concorde.training.vectors import word_vectors
-
-log = logging.getLogger(__name__)
 
 FEWEST_FILES, HELD_OUT_EVERY = 2, 7
 INHERITED_LEMMAS = 10_000
 SHARPNESS, DROPPED_WORDS = 8.0, 0.2
 EPOCHS, FAQS_IN_BATCH, LEARNING_RATE = 30, 3, 0.008
-UNRELATED_SHARE = 0.25
-"""For each message that an FAQ answers, the weights see this many of small talk, and as many meant for other FAQs."""
-
-
-class Topic(NamedTuple):
-    """An answer with all its questions, the owner's own first."""
-
-    answer: str
-    questions: list[str]
 
 
 def train_matching(run: Run) -> None:
@@ -67,10 +51,10 @@ def train_matching(run: Run) -> None:
     exemplars, chance = Exemplars.load(base, run.device), random.Random(schedule.seed)
     asked = [reader.read_stored(text).terms for faq in learned for topic in faq for text in topic.questions]
     matching = replace(
-        Matching.load(folder), chatty=_fit_chatty([one.terms.split() for one in exemplars.exchanges], asked)
+        Matching.load(folder), chatty=fit_chatty([one.terms.split() for one in exemplars.exchanges], asked)
     )
-    cases = list(_cases(held, faqs, small_talk, matching, exemplars, reader, chance))
-    replace(matching, settings=MatchingSettings(matching.settings.width, *_fit(cases))).save(folder)
+    cases = list(put_cases(held, faqs, small_talk, matching, exemplars, reader, chance))
+    replace(matching, settings=MatchingSettings(matching.settings.width, *fit_cases(cases))).save(folder)
 
 
 class MatchingTask:
@@ -123,14 +107,6 @@ class MatchingTask:
         return [list(map(thin, [answer, *order(questions)])) for answer, questions in faq]
 
 
-class Case(NamedTuple):
-    """A message put to an FAQ."""
-
-    features: dict[str, np.ndarray]
-    signs: dict[str, float]
-    right: int | None
-
-
 def _read_topics(path: Path, run: Run) -> list[Topic]:
     topics: dict[str, list[str]] = {}
     for question, answer in read_faq(path, run.lang, run.reading):
@@ -159,85 +135,3 @@ def _starting_vectors(run: Run, faqs: Sequence[list[Topic]], reader: Reader) -> 
     vectors = Meaning(MeaningSettings(width=width), names)
     vectors.vectors.weight.data = torch.stack([rows.get(name, new) for name, new in zip(names, fresh, strict=True)])
     return vectors
-
-
-def _cases(
-    held: Sequence[list[Topic]],
-    faqs: Sequence[list[Topic]],
-    small_talk: Sequence[str],
-    matching: Matching,
-    exemplars: Exemplars,
-    reader: Reader,
-    chance: random.Random,
-) -> Iterator[Case]:
-    peculiar = _peculiar(faqs, reader)
-    for topics in held:
-        faq = Faq(
-            [Entry(questions[0], answer) for answer, questions in topics], FaqSettings(), matching, reader.normalizer
-        )
-        asked: list[tuple[str, int | None]] = [
-            (text, i) for i, topic in enumerate(topics) for text in topic.questions[1:]
-        ]
-        strangers = [text for other, texts in zip(faqs, peculiar, strict=True) if other is not topics for text in texts]
-        count = int(UNRELATED_SHARE * len(asked))
-        asked += [
-            (text, None) for some in (small_talk, strangers) for text in chance.sample(some, min(count, len(some)))
-        ]
-        nearness = small_talk_nearness(exemplars, [reader.read(text) for text, _ in asked])
-        for (text, right), near in zip(asked, nearness, strict=True):
-            if faq_terms(message := faq.reader.read(text)):
-                yield Case(*faq.features(message, near), right)
-
-
-def _peculiar(faqs: Sequence[list[Topic]], reader: Reader) -> list[list[str]]:
-    """Of each FAQ, the questions that no other would answer: they hold a word that it uses often and few others do."""
-    questions = [[reader.read_stored(text) for topic in faq for text in topic.questions] for faq in faqs]
-    counts = [Counter(term for question in own for term in set(question.terms)) for own in questions]
-    spread = Counter(term for own in counts for term in own)
-    return [
-        [one.text for one in own if any(count[term] >= 4 and spread[term] <= 1 + len(faqs) // 12 for term in one.terms)]
-        for own, count in zip(questions, counts, strict=True)
-    ]
-
-
-def _fit_chatty(small_talk: Sequence[Sequence[str]], questions: Sequence[Sequence[str]]) -> dict[str, float]:
-    """The weight of each unit for small talk, with both kinds of message counting alike."""
-    rows = [dict.fromkeys(["", *units(terms)]) for terms in (*small_talk, *questions)]
-    ids = {
-        unit: i for i, unit in enumerate(u for u, count in Counter(u for row in rows for u in row).items() if count > 3)
-    }
-    places = np.array([(i, ids[unit]) for i, row in enumerate(rows) for unit in row if unit in ids]).T
-    table = sparse.csr_array((np.ones(places.shape[1]), tuple(places)), shape=(len(rows), len(ids)))
-    chatty = np.arange(len(rows)) < len(small_talk)
-    weights = fit_logistic(table, chatty.astype(float), 1.0, np.where(chatty, len(questions) / len(small_talk), 1))
-    return {unit: round(weight, 1) for unit, weight in zip(ids, weights.tolist(), strict=True) if abs(weight) >= 0.1}
-
-
-def _fit(cases: Sequence[Case]) -> tuple[dict[str, float], dict[str, float]]:
-    """The weights under which the right entries, or none, are likeliest."""
-    names, signs = list(cases[0].features), list(cases[0].signs)
-    tables = [torch.from_numpy(np.stack(list(case.features.values()), 1)).float() for case in cases]
-    features = torch.nn.utils.rnn.pad_sequence(tables, batch_first=True)
-    padding = -1e9 * (torch.arange(features.shape[1]) >= torch.tensor(list(map(len, tables)))[:, None])
-    others = torch.tensor([list(case.signs.values()) for case in cases])
-    right = torch.tensor([features.shape[1] if case.right is None else case.right for case in cases])
-    weights = torch.zeros(len(names) + len(signs), requires_grad=True)
-    optimizer = torch.optim.LBFGS([weights], max_iter=200, line_search_fn="strong_wolfe")
-
-    def scores() -> torch.Tensor:
-        return torch.cat([features @ weights[: len(names)] + padding, others @ weights[len(names) :, None]], 1)
-
-    def loss() -> torch.Tensor:
-        optimizer.zero_grad()
-        total = functional.cross_entropy(scores(), right) + 0.1 * weights.square().sum() / len(cases)
-        total.backward()
-        return total
-
-    optimizer.step(loss)
-    related = right < features.shape[1]
-    log.info(
-        "On the held-out FAQs, the right entry is first for %.1f%% of rewordings.",
-        100 * float((scores()[:, :-1].argmax(1) == right)[related].float().mean()),
-    )
-    values = [round(value, 4) for value in weights.tolist()]
-    return dict(zip(names, values, strict=False)), dict(zip(signs, values[len(names) :], strict=True))

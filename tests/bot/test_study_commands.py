@@ -67,13 +67,19 @@ def test_blank_lines_are_padding_or_silence(write, text, answers):
         (["a=paper", "a=pipeline"], "label of its own"),
         (["a=paper", "b=pipelin"], "not a file, a model folder"),
         (["a=paper", "b={short}"], "1 answers for 2 questions"),
-        (["a=paper", "b={table}"], "is a table"),
+        (["a=paper", "b={table}"], "no clear answer column"),
     ],
 )
 def test_mistakes_are_named(write, specs, cause):
-    files = {"short": write("short.txt", "да\n"), "table": write("a.csv", "answer\nда\n")}
+    files = {"short": write("short.txt", "да\n"), "table": write("a.csv", "кто;что\nон;да\n")}
     with pytest.raises(ConcordeError, match=cause):
         gather(write("q.txt", "раз\nдва\n"), *(spec.format(**files) for spec in specs))
+
+
+def test_questions_and_answers_may_be_columns_of_a_table(write):
+    table = write("a.csv", "id;Вопрос;answer\n1;раз;да\n\n2;два;нет\n")
+    questions, (first, _) = gather(table, f"a={table}", f"b={table}")
+    assert (questions, first.answers) == (["раз", "два"], ["да", "нет"])
 
 
 def test_a_bad_check_is_named(write):

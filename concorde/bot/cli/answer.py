@@ -1,5 +1,6 @@
 """`concorde answer`: lines to standard output, or a table to a table."""
 
+import os
 import shutil
 import sys
 from collections.abc import Iterator, Sequence
@@ -74,6 +75,8 @@ def answer(
         column or sheet or conversation or separator or (not explain and (confidence or origin or n_best > 1))
     ):
         raise ConcordeError("That option is about a table's columns; add -o FILE.")
+    if output is None and os.environ.get("WORLD_SIZE", "1") != "1":
+        raise ConcordeError("Several processes would each print every answer; add -o FILE.")
     if output is not None and explain:
         raise ConcordeError("--explain prints to standard output; with -o, use --confidence, --origin or --n-best.")
     from concorde.bot.batch.job import TableOptions, answer_table

@@ -10,7 +10,8 @@ from concorde.bot.storage.database import storable
 from concorde.bot.study.blinding import blind
 from concorde.normalizer import ConcordeError
 from concorde.pipeline.answers import SYSTEMS
-from concorde.pipeline.files.lines import read_lines
+from concorde.pipeline.files.lines import extension, read_lines
+from concorde.pipeline.files.table import TABLES, Table
 
 if TYPE_CHECKING:
     from concorde.pipeline.chatbot import Chatbot
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 MOST_PAIRS = 100_000
-_TABLES = (".csv", ".tsv", ".xlsx", ".json", ".jsonl")
 
 
 class Entrant(NamedTuple):
@@ -42,7 +42,7 @@ def gather(
 ) -> tuple[list[str], list[Entrant]]:
     """The questions, and the answers of each `LABEL=SOURCE`: a system's name, a model folder or a file."""
     sources = _parse(specs)
-    lines = _read_texts(questions_file, lang)
+    lines = _read_texts(questions_file, lang, "question")
     if not (questions := list(filter(None, lines))):
         raise ConcordeError(f"{questions_file} has no questions; write one on each line.")
     if (count := len(questions) * len(sources) * (len(sources) - 1) // 2) > MOST_PAIRS:
@@ -103,15 +103,19 @@ def _parse(specs: Sequence[str]) -> dict[str, str]:
     return sources
 
 
-def _read_texts(path: Path, lang: str) -> list[str]:
-    if path.name.lower().removesuffix(".gz").endswith(_TABLES):
-        raise ConcordeError(f"{path} is a table, and a study reads plain lines; save the one column as a .txt file.")
-    return [storable(line).strip() for line in read_lines(path, lang)]
+def _read_texts(path: Path, lang: str, role: str) -> list[str]:
+    """A file's lines, or a table's column of questions or of answers."""
+    if extension(path) not in TABLES:
+        return [storable(line).strip() for line in read_lines(path, lang)]
+    table = Table.open(path, lang)
+    if len(found := table.called(f"concorde_{role}") or table.named_for(role) or table.text_columns()) != 1:
+        raise ConcordeError(f"{path} has no clear {role} column; call one {role}. Its columns: {table.listing()}.")
+    return [storable(row.text(found[0])) for row in table.rows() if table.is_data(row)]
 
 
 def _read_answers(path: Path, question_lines: Sequence[str], lang: str) -> list[str]:
     """The answers that go with the questions. Blank lines are padding, or else a system's silence."""
-    lines, count = _read_texts(path, lang), sum(map(bool, question_lines))
+    lines, count = _read_texts(path, lang, "answer"), sum(map(bool, question_lines))
     if len(given := list(filter(None, lines))) == count:
         return given
     while len(lines) > len(question_lines) and not lines[-1]:

@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple, Self
 
+import numpy as np
+
 from concorde.normalizer import ConcordeError, fold
 from concorde.pipeline.agreement.model import AgreementModel, Filling
 from concorde.pipeline.agreement.russian_phrases import Phrases
@@ -19,7 +21,10 @@ from concorde.pipeline.style.base import FREE, Style
 from concorde.pipeline.style.russian import Option, RussianStylist
 from concorde.pipeline.style.russian_clauses import Setting
 
-MOST_READINGS, RECONSIDERED = 100, 16
+MOST_READINGS = 100
+SURE = math.log(0.95)
+RECONSIDERED, REREAD, FLUENCY_SHARE = 16, 5, 0.9
+"""Where the network is less than sure of a template, grammar sorts this many fillings, and the best are read again."""
 UNFINISHED = "..."
 """Tells the network that a sentence goes on, so that it doesn't take the last word typed for the last there is."""
 
@@ -117,10 +122,12 @@ class Inflector:
 
     def words(self, lines: Sequence[Line]) -> list[list[str]]:
         """What stands in each slot. Only a change of tense makes that two words, or none."""
-        filled = self.model.fill([line.slots for line in lines], [line.question for line in lines])
-        for i, line in enumerate(lines):
-            if line.phrases and line.phrases.cost(filled[i]):
-                filled[i] = self._alternatives(line, 1)[0][0]
+        filled = []
+        for line, (words, score) in zip(
+            lines, self.model.fill([one.slots for one in lines], [one.question for one in lines]), strict=True
+        ):
+            doubtful = line.phrases and (score < SURE or line.phrases.cost(words))
+            filled.append(self._alternatives(line, 1)[0][0] if doubtful else words)
         return self._restyle(lines, filled)
 
     def lemma_line(self, lemmas: Sequence[str], question: str = "", style: Style = FREE) -> Line:
@@ -151,14 +158,20 @@ class Inflector:
         return [self.vocabulary.among(lemmas[i], forms[i]) if i in forms else slot for i, slot in enumerate(slots)]
 
     def _alternatives(self, line: Line, count: int) -> list[Filling]:
-        """The best fillings. Those that break a rule of a template's grammar lose its margin."""
-        if line.phrases is None or not line.phrases.rules:
+        """The best fillings. A template's are also weighed by its grammar, and by how its fixed words fit them."""
+        if line.phrases is None:
             return self.model.alternatives(line.slots, line.question, count)
         slots = self._narrow(line.slots, line.lemmas, line.phrases.narrowed())
         found = self.model.alternatives(slots, line.question, max(count, RECONSIDERED))
-        costs = [line.phrases.cost(words) for words, _ in found]
-        scored = [(words, score - cost + min(costs)) for (words, score), cost in zip(found, costs, strict=True)]
-        return sorted(scored, key=lambda filling: -filling[1])[:count]
+        costs = {tuple(words): line.phrases.cost(words) for words, _ in found}
+        ruled = sorted(found, key=lambda filling: costs[tuple(filling[0])] - filling[1])[: max(count, REREAD)]
+        fluency = self.model.fluency(line.lemmas, [words for words, _ in ruled], line.question)
+        scores = [
+            (1 - FLUENCY_SHARE) * score + FLUENCY_SHARE * more - costs[tuple(words)]
+            for (words, score), more in zip(ruled, fluency, strict=True)
+        ]
+        total = float(np.logaddexp.reduce(scores))
+        return [(ruled[i][0], scores[i] - total) for i in np.argsort(np.negative(scores), kind="stable")[:count]]
 
     def _restyle(self, lines: Sequence[Line], filled: list[list[str]]) -> list[list[str]]:
         """Change the words that break a line's style, and let the network choose where that leaves a choice."""
@@ -175,7 +188,7 @@ class Inflector:
         chosen = self.model.fill(
             [[slot for some in own for slot in some] for own in slots.values()], [lines[i].question for i in slots]
         )
-        for (i, own), forms in zip(slots.items(), map(iter, chosen), strict=True):
+        for (i, own), forms in zip(slots.items(), (iter(words) for words, _ in chosen), strict=True):
             new = [" ".join(next(forms) for _ in some) for some in own]
             filled[i] = [
                 self.normalizer.capitalize(word) if old[0].isupper() else word

@@ -50,10 +50,26 @@ class AgreementModel:
             PART, self.network.settings, {INVENTORY: inventory, WEIGHTS: pack_weights(self.network.state_dict())}
         )
 
-    def fill(self, lines: Sequence[Sequence[Slot]], questions: Sequence[str] | None = None) -> list[list[str]]:
+    def fill(self, lines: Sequence[Sequence[Slot]], questions: Sequence[str]) -> list[Filling]:
         """A form for every slot. Each sentence is decided on its own, and one that leaves no choice costs nothing."""
-        found = self._search(lines, questions or [""] * len(lines), BEAMS, 1)
-        return [[word for readings in sentences for word in readings[0][0]] for sentences in found]
+        found = ([readings[0] for readings in sentences] for sentences in self._search(lines, questions, BEAMS, 1))
+        return [([word for words, _ in own for word in words], sum(score for _, score in own)) for own in found]
+
+    @torch.inference_mode()
+    def fluency(self, lemmas: Sequence[str], fillings: Sequence[Sequence[str]], question: str) -> list[float]:
+        """The log-probability of each filling with every word open, in the sentences where they differ.
+
+        A form that a fixed word contradicts pays here, since it makes that word unlikely.
+        """
+        device, totals = device_of(self.network), torch.zeros(len(fillings), device=device_of(self.network))
+        for start, end in self._spans(fillings[0]):
+            if len({tuple(words[start:end]) for words in fillings}) > 1:
+                rows = [list(map(self.vocabulary.place, words[start:end], lemmas[start:end])) for words in fillings]
+                slots, asked = [[slot for slot, _ in row] for row in rows], self._read_question(question)
+                chosen = torch.tensor([[place for _, place in row] for row in rows], device=device).T
+                scores = self.network(make_batch(slots, [asked] * len(rows), self.vocabulary.padding, device), chosen)
+                totals += scores.gather(2, chosen[..., None]).sum((0, 2))
+        return totals.tolist()
 
     def alternatives(self, slots: Sequence[Slot], question: str, count: int) -> list[Filling]:
         """Up to `count` ways to fill one line, best first."""

@@ -8,7 +8,7 @@ from concorde.normalizer import fold, is_word
 from concorde.pipeline.agreement.template import Template
 from concorde.pipeline.style.russian_clauses import CASES, VARIANTS, ClauseReader, Word
 
-FIRM, STRONG, LIKELY, SLIGHT = 1000.0, 14.0, 6.0, 2.5
+FIRM, STRONG, LIKELY, SLIGHT = 1000.0, 4.0, 1.7, 0.7
 """How much log-probability a rule may cost the network. The more exceptions it has, the less."""
 _GOVERNED = {
     "gent": "без для до из из-за из-под от у около после против кроме среди вместо возле вокруг внизу ради нет с со",
@@ -45,6 +45,11 @@ class Phrases:
     def __init__(self, template: Template, lexicon: ClauseReader) -> None:
         self.lexicon, tokens = lexicon, template.tokens
         self.lemmas, self.forms = lexicon.normalizer.lemmatize(tokens), dict[int, tuple[str, ...]]()
+        # A braced adjective is not in its form yet, and would mislead the reading of the noun after it.
+        unformed = {i for group in template.groups for i in group if "ADJF" in lexicon.normalizer.grammemes(tokens[i])}
+        others = [i for i in range(len(tokens)) if i not in unformed]
+        for i, lemma in zip(others, lexicon.normalizer.lemmatize([tokens[i] for i in others]), strict=True):
+            self.lemmas[i] = lemma if fold(lemma) != fold(self.lemmas[i]) else self.lemmas[i]
         for group in template.groups:
             headed = False  # in `{список покупок}`, what follows the noun is already in its form
             for i in group:
@@ -126,6 +131,10 @@ class Phrases:
             adjectives = [i for i in range(start, end) if fold(words[i].lemma) not in ("который", "сам")]
             if self.forms.keys().isdisjoint([*adjectives, end]):
                 continue
+            while (
+                end not in self.forms and adjectives[0] not in self.forms
+            ):  # in `данные {частный} лиц`, only the open one
+                adjectives.pop(0)
             kind, digits = _kind(noun), _digits(words[start - 1]) if start else ""
             before = "".join(fold(word.token) for word in words[: start - bool(digits)][-1:])
             if digits and noun.token.islower() and noun.lemma not in _MONTHS.split():

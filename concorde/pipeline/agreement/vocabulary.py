@@ -91,6 +91,11 @@ class Vocabulary:
         index = found[0] if found else 0
         return replace(slot, forms=(word,), table=slot.table[index : index + 1])
 
+    def place(self, word: str, lemma: str) -> tuple[Slot, int]:
+        """A lemma's open slot and a word's place in it; a word that is not there gets a slot to itself."""
+        found = find_form(slot := self.free(lemma), word)
+        return (slot, found[0]) if found else (self.given(word, lemma), 0)
+
     def among(self, lemma: str, forms: Container[str]) -> Slot:
         """A slot that only some of a lemma's forms may fill."""
         slot = self.free(lemma)

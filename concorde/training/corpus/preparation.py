@@ -92,7 +92,8 @@ def _code_version() -> str:
     """Changes whenever the code that reads and lemmatises does."""
     package = Path(__file__).parents[2]
     patterns = (
-        "normalizer/*.*",
+        "normalizer/**/*.py",
+        "normalizer/**/*.gz",
         "pipeline/files/*.py",
         "pipeline/languages/*",
         "pipeline/reading.py",

@@ -1,0 +1,1 @@
+"""Russian, on pymorphy3 and the OpenCorpora dictionary."""
