@@ -56,13 +56,17 @@ class Proposer:
             results.append(list(proposals.values()))
         return results
 
-    def inventions(self, messages: Sequence[Passage], copies: Sequence[Sequence[Proposal]]) -> list[list[Proposal]]:
-        """The generator's edits of the copies that name the wrong thing, and what it writes unaided."""
+    def inventions(
+        self, messages: Sequence[Passage], copies: Sequence[Sequence[Proposal]], composes: Sequence[bool]
+    ) -> list[list[Proposal]]:
+        """The generator's edits of the copies that name the wrong thing, and where it `composes`, its own replies."""
         results: list[list[Proposal]] = [[] for _ in messages]
         jobs: list[tuple[int, Proposal | None]] = []
         for i, message in enumerate(messages):
             editable = [copy for copy in copies[i] if self._stray_nouns(copy, message)]
-            jobs += [(i, None), *((i, copy) for copy in editable[:EDITED])]
+            # It knows no facts, so it doesn't answer a question about the world.
+            unaided = [None] if composes[i] and (message.address or not message.asks) else []
+            jobs += [(i, copy) for copy in (*unaided, *editable[:EDITED])]
         prompts = [_prompt(copy) if copy else Prompt(messages[i].terms) for i, copy in jobs]
         for (i, copy), replies in zip(jobs, self.generator.write(prompts, BEAMS), strict=True):
             whole, seen = messages[i], {proposal.lemmas for proposal in (*copies[i], *results[i])}
@@ -88,9 +92,7 @@ class Proposer:
         return is_fit_to_say(lemmas, message, self.reader, lambda word: word in index or word in spellings)
 
     def _claims_no_fact(self, lemmas: Sequence[str], message: Passage) -> bool:
-        """The generator knows no facts: it may not answer a question about the world, or add a name or a number."""
-        if message.asks and not message.address:
-            return False
+        """The generator knows no facts: it may not add a name or a number."""
         new = set(lemmas) - set(message.folded)
         return not any(lemma[0].isdecimal() or lemma in self.exemplars.spellings for lemma in new)
 

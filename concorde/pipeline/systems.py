@@ -8,10 +8,10 @@ from concorde.pipeline.generator.writer import Generator
 from concorde.pipeline.ranking import Evidence, Examiner, Features, RankingSettings, mutual_information
 from concorde.pipeline.reading import Passage, Reader
 
-FEWEST_SCORED, MOST_SCORED, WITHIN_REACH = 3, 6, 0.15
+FEWEST_SCORED, MOST_SCORED, WITHIN_REACH = 3, 5, 0.12
 """The MMI scores cost more than everything else together, so only the copies within reach of the best get them."""
-SURE = 0.8
-"""With a copy this good in hand, the generator isn't asked to write."""
+SURE, FAIR = 0.8, 0.55
+"""With a sure copy in hand the generator edits nothing, and with a fair one it composes nothing."""
 
 Examined = list[list[tuple[Proposal, Evidence]]]
 """For each message, its proposals with their evidence."""
@@ -28,12 +28,13 @@ class LemmaSystems:
         """Copies, edits and compositions. Given a `ranking`, work that is unlikely to change its choice is skipped."""
         copies = self.proposer.copies([self.reader.parts(message) for message in messages])
         found = self._with_features(copies, messages)
-        unsure = list(range(len(messages)))
+        best = [0.0] * len(messages)
         if ranking:
             found = [_shortlist(own, ranking) for own in found]
-            unsure = [i for i, own in enumerate(found) if not own or ranking.confidence(own[0][1]) < SURE]
+            best = [round(ranking.confidence(own[0][1]), 4) if own else 0.0 for own in found]
+        unsure = [i for i, score in enumerate(best) if score < SURE]
         asked = [messages[i] for i in unsure]
-        inventions = self.proposer.inventions(asked, [copies[i] for i in unsure])
+        inventions = self.proposer.inventions(asked, [copies[i] for i in unsure], [best[i] < FAIR for i in unsure])
         for i, more in zip(unsure, self._with_features(inventions, asked), strict=True):
             found[i] += more
         return self._with_scores(found)

@@ -26,10 +26,10 @@ def test_normalize():
 
 
 def test_agree_takes_a_question_before_a_tab():
-    assert lines("agree", stdin="два заяц\r\n \nчто прячут под вуалью\tтайна\n\tдва заяц") == [
+    assert lines("agree", stdin="два заяц\r\n \nЧем режут хлеб?\tострый нож\n\tдва заяц") == [
         "Два зайца",
         "",
-        "Тайну",
+        "Острым ножом",
         "Два зайца",
     ]
 

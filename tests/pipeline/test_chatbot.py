@@ -115,7 +115,7 @@ def propose_edits(chatbot, monkeypatch, stored, reply, message):
         chatbot.exemplars, "nearest", lambda queries, count: [[Match(exchange, 0.5, 0.5)]] * len(queries)
     )
     proposer, passage = Proposer(chatbot.reader, chatbot.exemplars, chatbot.generator), chatbot.reader.read(message)
-    (proposals,) = proposer.inventions([passage], proposer.copies([[passage]]))
+    (proposals,) = proposer.inventions([passage], proposer.copies([[passage]]), [False])
     return chatbot.wording.texts([proposal for proposal in proposals if proposal.origin == "edited"])
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from concorde.pipeline.exemplars.tfidf import TfIdf
 from concorde.pipeline.faq.matching import ANSWER_SHARE, Array, Matching
@@ -59,6 +60,18 @@ class Likeness:
             "found_in_entry": shares @ in_whole,
             "question_left_out": np.add.reduceat(missing, starts) / np.add.reduceat(self._weights[ids], starts),
         }
+
+    def outdone(self, terms: Terms, best: int) -> NDArray[np.bool_]:
+        """The questions that are the best one but for a word or two, where the message has the best one's word."""
+        ids, starts = self._in_question
+        own = ids[starts[best] : starts[best + 1] if best + 1 < len(starts) else None]
+        said = np.isin(ids, [self._ids[term] for term in terms if term in self._ids])
+        shared = np.isin(ids, own)
+        alike, in_both, elsewhere = (np.add.reduceat(mask, starts) for mask in (shared, said & shared, said & ~shared))
+        twins: NDArray[np.bool_] = (
+            (alike >= max(len(own) - 2, 0.6 * len(own))) & (in_both < in_both[best]) & (elsewhere == 0)
+        )
+        return twins
 
     def strangeness(self, terms: Terms) -> dict[str, float]:
         """Signs that a message is about something else altogether."""

@@ -18,15 +18,17 @@ from concorde.pipeline.reading import QUESTION, Passage, Reader
 PART = "faq"
 ENTRIES = "entries.json.gz"
 OFFERED = 5
-OTHER_NAME_PENALTY = 8.0
+OTHER_NAME_PENALTY = 30.0
 """A message about Omsk is not answered by the entry about Kazan, however alike the rest may be."""
+TWIN_PENALTY = 4.0
+"""In a price list, hundreds of entries are nearly the one asked for, and together they would outweigh it."""
 
 
 @dataclass(frozen=True)
 class FaqSettings:
     """What an owner may tune."""
 
-    threshold: float = 0.4
+    threshold: float = 0.5
     """An answer is given only if it has at least this chance of being the one asked for."""
 
 
@@ -61,7 +63,10 @@ class Faq:
             normalizer, Speller(chain(known, matching.vectors.lemmas), self.likeness.index, normalizer).respell
         )
         self._names = list(map(self._names_in, questions))
-        self._lemmas = [{*question.folded, *answer.folded} for question, answer in zip(questions, answers, strict=True)]
+        self._lemmas = [
+            set(map(_stem, question.folded + answer.folded))
+            for question, answer in zip(questions, answers, strict=True)
+        ]
         numbers = {answer: i for i, answer in enumerate(dict.fromkeys(entry.answer for entry in entries))}
         self._answers = np.array([numbers[entry.answer] for entry in entries])
         self._exact: dict[tuple[str, ...], dict[str, Entry]] = {}
@@ -90,11 +95,12 @@ class Faq:
         features, signs = self.features(message, small_talk)
         scores = np.array([settings.weights[name] for name in features]) @ np.stack(list(features.values()))
         if names := self._names_in(message):
-            said = set(message.folded)
+            said = set(map(_stem, message.folded))
             scores -= [
                 OTHER_NAME_PENALTY * bool(theirs - said and names - lemmas)
                 for theirs, lemmas in zip(self._names, self._lemmas, strict=True)
             ]
+        scores -= TWIN_PENALTY * self.likeness.outdone(faq_terms(message), int(scores.argmax()))
         order = np.argsort(-scores, kind="stable")
         best = order[np.sort(np.unique(self._answers[order], return_index=True)[1])]  # one wording for each answer
         logits = np.append(scores[best], sum(settings.none_weights[name] * value for name, value in signs.items()))
@@ -108,7 +114,7 @@ class Faq:
         """Places, people, numbers and codes."""
         grammemes, kinds = self.reader.normalizer.grammemes, self.reader.language.names
         return {
-            lemma
+            _stem(lemma)
             for token, lemma in zip(passage.tokens, passage.folded, strict=True)
             if any(map(str.isdecimal, lemma)) or grammemes(token) & kinds
         }
@@ -126,6 +132,11 @@ def save_entries(folder: ModelFolder, entries: Sequence[Entry]) -> None:
 def faq_terms(passage: Passage) -> list[str]:
     """A text's terms, without the mark of a question: `Сколько стоит доставка?` is `стоимость доставки`."""
     return [term for term in passage.terms if term != QUESTION]
+
+
+def _stem(lemma: str) -> str:
+    """The lexicon is unsure of the lemmas of names: `Самару` may be of `Самар`."""
+    return lemma.rstrip("аеийоуыьюя") or lemma
 
 
 def _opening(answer: Passage, most: int = 60) -> list[str]:

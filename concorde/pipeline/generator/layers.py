@@ -6,6 +6,24 @@ import torch
 from torch import Tensor, nn
 
 MASKED = -1e9
+_HAS_ONEDNN = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability().startswith("AVX")
+_FEWEST_VALUES = 4096
+
+
+def linear(states: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+    """For inference on a CPU this takes oneDNN's kernel, which on AMD's is twice as fast as torch's default."""
+    if _HAS_ONEDNN and states.is_cpu and torch.is_inference_mode_enabled() and states.numel() >= _FEWEST_VALUES:
+        result: Tensor = torch.ops.mkldnn._linear_pointwise(states, weight, bias, "none", [], "")
+        return result
+    return nn.functional.linear(states, weight, bias)
+
+
+class Linear(nn.Linear):
+    """`linear` as a layer."""
+
+    def forward(self, states: Tensor) -> Tensor:
+        """[..., inputs] to [..., outputs]."""
+        return linear(states, self.weight, self.bias)
 
 
 @dataclass
@@ -34,7 +52,7 @@ class Attention(nn.Module):
     def __init__(self, width: int, heads: int) -> None:
         super().__init__()
         self.heads = heads
-        self.query, self.pairs, self.out = nn.Linear(width, width), nn.Linear(width, 2 * width), nn.Linear(width, width)
+        self.query, self.pairs, self.out = Linear(width, width), Linear(width, 2 * width), Linear(width, width)
 
     def remember(self, states: Tensor) -> tuple[Tensor, Tensor]:
         """States [rows, steps, width] to their keys and values."""
@@ -60,7 +78,7 @@ class Block(nn.Module):
         self.own_norm, self.own = nn.LayerNorm(width), Attention(width, heads)
         if decodes:
             self.source_norm, self.source = nn.LayerNorm(width), Attention(width, heads)
-        self.feed = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, inner), nn.GELU(), nn.Linear(inner, width))
+        self.feed = nn.Sequential(nn.LayerNorm(width), Linear(width, inner), nn.GELU(), Linear(inner, width))
         self.dropout = nn.Dropout(dropout)
 
     def forward(

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from concorde.normalizer import ConcordeError
-from concorde.pipeline.generator.layers import MASKED, Block, Cache
+from concorde.pipeline.generator.layers import MASKED, Block, Cache, Linear, linear
 from concorde.pipeline.generator.pieces import EXEMPLAR_MESSAGE, EXEMPLAR_REPLY, PADDING, START
 
 _TINY = 1e-12
@@ -73,11 +73,7 @@ class GeneratorNetwork(nn.Module):
         self.encoder = nn.ModuleList(Block(*sizes, decodes=False) for _ in range(settings.encoder_layers))
         self.decoder = nn.ModuleList(Block(*sizes, decodes=True) for _ in range(settings.decoder_layers))
         self.encoder_norm, self.decoder_norm = nn.LayerNorm(width), nn.LayerNorm(width)
-        self.copy_key, self.copy_query, self.gate = (
-            nn.Linear(width, width),
-            nn.Linear(width, width),
-            nn.Linear(width, 1),
-        )
+        self.copy_key, self.copy_query, self.gate = Linear(width, width), Linear(width, width), nn.Linear(width, 1)
         self.piece_bias = nn.Parameter(torch.zeros(pieces))
         self.dropout = nn.Dropout(settings.dropout)
         nn.init.normal_(self.pieces.weight, std=width**-0.5)
@@ -134,7 +130,7 @@ class GeneratorNetwork(nn.Module):
 
     def _choices(self, memory: Memory, states: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """The logits of writing each piece, the probability of copying each source place, and that of writing."""
-        logits = functional.linear(states, self.pieces.weight, self.piece_bias).float()
+        logits = linear(states, self.pieces.weight, self.piece_bias).float()
         pointer = (self.copy_query(states) @ memory.copy_keys.transpose(1, 2)).float() + memory.bias[:, 0]
         writes = self.gate(states).float().sigmoid()
         return logits, pointer.softmax(-1) * (1 - writes), writes
