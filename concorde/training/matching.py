@@ -30,7 +30,7 @@ EPOCHS, FAQS_IN_BATCH, LEARNING_RATE = 30, 3, 0.008
 
 
 def train_matching(run: Run) -> None:
-    """The vectors learn from most of the FAQs, and the weights from the rest, which are new to the vectors."""
+    """The weights are fitted on FAQs that are new to the vectors. Then the vectors learn again, from them all."""
     if len(run.files) < FEWEST_FILES or run.dev is None:
         raise ConcordeError("Matching needs two or more FAQs with rewordings, and --dev with messages of small talk.")
     reader, faqs = Reader(get_normalizer(run.lang)), [_read_topics(path, run) for path in sorted(run.files)]
@@ -38,7 +38,7 @@ def train_matching(run: Run) -> None:
     small_talk = [row.text(column) for row in table.rows() if table.is_data(row)]
     held, learned = faqs[::HELD_OUT_EVERY], [faq for i, faq in enumerate(faqs) if i % HELD_OUT_EVERY]
     base, folder = run.base_folder(store.PART), run.open_folder()
-    task = MatchingTask(_starting_vectors(run, faqs, reader), folder, learned, held, reader)
+    exemplars, chance = Exemplars.load(base, run.device), random.Random(run.recipe.schedule.seed)
     schedule = replace(
         run.recipe.schedule,
         epochs=EPOCHS,
@@ -47,14 +47,22 @@ def train_matching(run: Run) -> None:
         weight_decay=0.0,
         warm_up_steps=10,
     )
-    run.train(PART, task, schedule, resumes=False)
-    exemplars, chance = Exemplars.load(base, run.device), random.Random(schedule.seed)
-    asked = [reader.read_stored(text).terms for faq in learned for topic in faq for text in topic.questions]
-    matching = replace(
-        Matching.load(folder), chatty=fit_chatty([one.terms.split() for one in exemplars.exchanges], asked)
-    )
-    cases = list(put_cases(held, faqs, small_talk, matching, exemplars, reader, chance))
-    replace(matching, settings=MatchingSettings(matching.settings.width, *fit_cases(cases))).save(folder)
+
+    def learn(some: Sequence[list[Topic]]) -> Matching:
+        run.train(
+            PART,
+            MatchingTask(_starting_vectors(run, faqs, reader), folder, some, held, reader),
+            schedule,
+            resumes=False,
+        )
+        asked = [reader.read_stored(text).terms for faq in some for topic in faq for text in topic.questions]
+        return replace(
+            Matching.load(folder), chatty=fit_chatty([one.terms.split() for one in exemplars.exchanges], asked)
+        )
+
+    weights = fit_cases(list(put_cases(held, faqs, small_talk, learn(learned), exemplars, reader, chance)))
+    final = learn(faqs)
+    replace(final, settings=MatchingSettings(final.settings.width, *weights)).save(folder)
 
 
 class MatchingTask:

@@ -126,7 +126,7 @@ class Inflector:
         for line, (words, score) in zip(
             lines, self.model.fill([one.slots for one in lines], [one.question for one in lines]), strict=True
         ):
-            doubtful = line.phrases and (score < SURE or line.phrases.cost(words))
+            doubtful = line.phrases and ((score < SURE and line.phrases.has_witness) or line.phrases.cost(words))
             filled.append(self._alternatives(line, 1)[0][0] if doubtful else words)
         return self._restyle(lines, filled)
 
@@ -198,10 +198,13 @@ class Inflector:
 
     def _changes(self, line: Line, words: list[str]) -> dict[int, list[Option]]:
         """Forms that were left open follow the line's own ты or вы, so `позвони вашему оператору` never comes out."""
-        chosen = any(len(slot.forms) > 1 for slot in line.slots)
-        style = replace(
-            line.style, address=line.style.address or (self.stylist.address(line.lemmas) if chosen else None)
+        tags = self.stylist.clauses.tags
+        chosen = (address := self.stylist.address(line.lemmas)) and any(
+            len(slot.forms) > 1
+            and any(not tag.isdisjoint(("VERB", "INFN", "ADJS", "PRTS")) for tag in tags(word, lemma))
+            for slot, word, lemma in zip(line.slots, words, line.lemmas, strict=True)
         )
+        style = replace(line.style, address=address) if chosen and not line.style.address else line.style
         if style == FREE and not line.names:
             return {}
         parse = self.stylist.parse(words, line.lemmas, line.setting)

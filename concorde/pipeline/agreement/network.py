@@ -8,6 +8,7 @@ from torch.nn import functional
 
 from concorde.pipeline.agreement.batch import Batch, Words
 from concorde.pipeline.agreement.vocabulary import PADDING, UNKNOWN, Vocabulary
+from concorde.pipeline.kernels import Linear, Lstm
 
 IMPOSSIBLE = -1e9
 
@@ -34,8 +35,8 @@ class Recurrent(nn.Module):
 
     def __init__(self, width: int, hidden: int, dropout: float) -> None:
         super().__init__()
-        self.ahead, self.back = nn.LSTM(width, hidden), nn.LSTM(width, hidden)
-        self.merge, self.norm, self.dropout = nn.Linear(2 * hidden, width), nn.LayerNorm(width), nn.Dropout(dropout)
+        self.ahead, self.back = Lstm(width, hidden), Lstm(width, hidden)
+        self.merge, self.norm, self.dropout = Linear(2 * hidden, width), nn.LayerNorm(width), nn.Dropout(dropout)
 
     def forward(self, states: Tensor, lengths: Tensor) -> Tensor:
         """[steps, sentences, width] to the same."""
@@ -55,9 +56,9 @@ class QuestionReader(nn.Module):
     def __init__(self, width: int, dropout: float) -> None:
         super().__init__()
         inner = width // 2
-        self.narrow, self.encoder = nn.Linear(width, inner), Recurrent(inner, inner, dropout)
-        self.query, self.memory = nn.Linear(width, inner), nn.Linear(inner, 2 * inner)
-        self.out = nn.Linear(inner, width)
+        self.narrow, self.encoder = Linear(width, inner), Recurrent(inner, inner, dropout)
+        self.query, self.memory = Linear(width, inner), Linear(inner, 2 * inner)
+        self.out = Linear(inner, width)
 
     def forward(self, states: Tensor, question: Tensor, lengths: Tensor) -> Tensor:
         """Reply states [steps, sentences, width] and question vectors to what should be added to the states."""
@@ -88,16 +89,16 @@ class AgreementNetwork(nn.Module):
         self.suffixes = nn.Embedding(len(inventory.suffixes) + 2, settings.form_width)
         self.forms = nn.Embedding(min(len(inventory.forms), settings.forms) + 2, settings.form_width)
         self.tags = nn.Embedding(tags, settings.tag_width)
-        self.grammemes = nn.Linear(grammemes, settings.tag_width)
-        self.mix = nn.Linear(settings.lemma_width + settings.form_width + grammemes + 1 + shown, width)
+        self.grammemes = Linear(grammemes, settings.tag_width)
+        self.mix = Linear(settings.lemma_width + settings.form_width + grammemes + 1 + shown, width)
         self.norm, self.dropout = nn.LayerNorm(width), nn.Dropout(settings.dropout)
         self.encoder = nn.ModuleList(
             Recurrent(width, settings.recurrent_width, settings.dropout) for _ in range(settings.layers)
         )
         self.question = QuestionReader(width, settings.dropout)
-        self.decoder = nn.LSTM(width + shown, width)
-        self.hidden = nn.Sequential(nn.Linear(2 * width, width), nn.GELU())
-        self.wish = nn.Linear(width, shown + 1)
+        self.decoder = Lstm(width + shown, width)
+        self.hidden = nn.Sequential(Linear(2 * width, width), nn.GELU())
+        self.wish = Linear(width, shown + 1)
         for table in (self.lemmas, self.suffixes, self.forms, self.tags):
             nn.init.normal_(table.weight, std=0.1)
         nn.init.normal_(self.grammemes.weight, std=0.2)

@@ -69,6 +69,12 @@ class Phrases:
             if rule.ways
         ]
 
+    @property
+    def has_witness(self) -> bool:
+        """Whether a fixed word that inflects comes after an open one, and so can speak against a form."""
+        later = range(min(self.forms, default=len(self.words)), len(self.words))
+        return any(i not in self.forms and len(self.lexicon.paradigm(self.lemmas[i]).forms) > 3 for i in later)
+
     def cost(self, words: Sequence[str]) -> float:
         """The sum of the margins of the rules that a filling breaks."""
         return sum(rule.margin for rule in self.rules if not any(self._fits(words, way) for way in rule.ways))

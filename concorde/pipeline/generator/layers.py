@@ -5,25 +5,9 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
+from concorde.pipeline.kernels import Linear
+
 MASKED = -1e9
-_HAS_ONEDNN = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability().startswith("AVX")
-_FEWEST_VALUES = 4096
-
-
-def linear(states: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
-    """For inference on a CPU this takes oneDNN's kernel, which on AMD's is twice as fast as torch's default."""
-    if _HAS_ONEDNN and states.is_cpu and torch.is_inference_mode_enabled() and states.numel() >= _FEWEST_VALUES:
-        result: Tensor = torch.ops.mkldnn._linear_pointwise(states, weight, bias, "none", [], "")
-        return result
-    return nn.functional.linear(states, weight, bias)
-
-
-class Linear(nn.Linear):
-    """`linear` as a layer."""
-
-    def forward(self, states: Tensor) -> Tensor:
-        """[..., inputs] to [..., outputs]."""
-        return linear(states, self.weight, self.bias)
 
 
 @dataclass

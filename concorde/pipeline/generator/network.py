@@ -9,8 +9,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from concorde.normalizer import ConcordeError
-from concorde.pipeline.generator.layers import MASKED, Block, Cache, Linear, linear
+from concorde.pipeline.generator.layers import MASKED, Block, Cache
 from concorde.pipeline.generator.pieces import EXEMPLAR_MESSAGE, EXEMPLAR_REPLY, PADDING, START
+from concorde.pipeline.kernels import Linear, linear
 
 _TINY = 1e-12
 

@@ -1,0 +1,56 @@
+"""Layers that take oneDNN's kernels for inference on an x86 CPU, and are torch's own everywhere else.
+
+On AMD's processors oneDNN multiplies twice as fast as torch's default, and an LSTM spends most of a short sentence's
+time on laying out its weights, which here is done once. The operators are those that `torch.compile` emits.
+"""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+_HAS_ONEDNN = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability().startswith("AVX")
+_FEWEST_VALUES = 4096
+_LSTM_MODE = 2
+
+
+def _applies(states: Tensor) -> bool:
+    return _HAS_ONEDNN and states.is_cpu and torch.is_inference_mode_enabled()
+
+
+def linear(states: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+    """`torch.nn.functional.linear`."""
+    if _applies(states) and states.numel() >= _FEWEST_VALUES:
+        result: Tensor = torch.ops.mkldnn._linear_pointwise(states, weight, bias, "none", [], "")
+        return result
+    return nn.functional.linear(states, weight, bias)
+
+
+class Linear(nn.Linear):
+    """`torch.nn.Linear`."""
+
+    def forward(self, states: Tensor) -> Tensor:
+        """[..., inputs] to [..., outputs]."""
+        return linear(states, self.weight, self.bias)
+
+
+class Lstm(nn.LSTM):
+    """`torch.nn.LSTM`, of one layer in one direction."""
+
+    _laid_out: list[Tensor] | None = None
+
+    def forward(self, states: Any, start: Any = None) -> Any:
+        """[steps, rows, inputs] to the outputs, and the two last states."""
+        if not _applies(states):
+            self._laid_out = None  # training is about to change the weights
+            return super().forward(states, start)
+        size, (first, second, *biases) = self.hidden_size, self.parameters()
+        if self._laid_out is None:
+            lay_out = torch.ops.mkldnn._reorder_mkldnn_rnn_layer_weight
+            self._laid_out = lay_out(first, second, size, False, True, False, list(states.shape))
+        zeros = states.new_zeros(1, states.shape[1], size)
+        tensors = states.contiguous(), *self._laid_out, *biases, *(start or (zeros, zeros))
+        output, hidden, cell, _ = torch.mkldnn_rnn_layer(
+            *tensors, False, [], _LSTM_MODE, size, 1, True, False, False, False
+        )
+        return output, (hidden.view_as(zeros), cell.view_as(zeros))
