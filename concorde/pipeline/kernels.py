@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 _HAS_ONEDNN = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability().startswith("AVX")
-_FEWEST_VALUES = 4096
+_FEWEST_ROWS = 32
 _LSTM_MODE = 2
 
 
@@ -20,10 +20,14 @@ def _applies(states: Tensor) -> bool:
 
 def linear(states: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
     """`torch.nn.functional.linear`."""
-    if _applies(states) and states.numel() >= _FEWEST_VALUES:
-        result: Tensor = torch.ops.mkldnn._linear_pointwise(states, weight, bias, "none", [], "")
-        return result
-    return nn.functional.linear(states, weight, bias)
+    rows = states.numel() // states.shape[-1]
+    if not _applies(states) or rows < _FEWEST_ROWS:
+        return nn.functional.linear(states, weight, bias)
+    # oneDNN keeps a megabyte of code for each shape that it has seen, so the rows are padded to one of a few numbers.
+    step = max(_FEWEST_ROWS, 1 << (rows.bit_length() - 3))
+    padded = nn.functional.pad(states.reshape(rows, -1), (0, 0, 0, -rows % step))
+    result: Tensor = torch.ops.mkldnn._linear_pointwise(padded, weight, bias, "none", [], "")
+    return result[:rows].view(*states.shape[:-1], -1)
 
 
 class Linear(nn.Linear):
