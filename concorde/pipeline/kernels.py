@@ -54,7 +54,7 @@ class Lstm(nn.LSTM):
             self._laid_out = lay_out(first, second, size, False, True, False, list(states.shape))
         zeros = states.new_zeros(1, states.shape[1], size)
         tensors = states.contiguous(), *self._laid_out, *biases, *(start or (zeros, zeros))
-        output, hidden, cell, _ = torch.mkldnn_rnn_layer(
+        output, hidden, cell, _ = torch.ops.aten.mkldnn_rnn_layer.default(
             *tensors, False, [], _LSTM_MODE, size, 1, True, False, False, False
         )
         return output, (hidden.view_as(zeros), cell.view_as(zeros))

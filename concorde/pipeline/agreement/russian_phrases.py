@@ -123,7 +123,8 @@ class Phrases:
                 }
                 named = any(self.words[i].has(kind) for i in typed for kind in ("Name", "Surn", "Geox"))
                 if is_name and marks and (named or len(marks) > 1):
-                    yield Rule([{i: own | {case} for i, own in marks.items()} for case in sorted(CASES)], FIRM)
+                    cases = _cases_after(fold(self.words[min(typed) - 1].token) if min(typed) else "")
+                    yield Rule([{i: own | {case} for i, own in marks.items()} for case in cases], FIRM)
 
     def _noun_phrases(self) -> Iterator[Rule]:
         """Adjectives agree with the noun that follows them, and all of them with a number that comes before."""
@@ -147,12 +148,14 @@ class Phrases:
                 ways = [dict.fromkeys(adjectives, a) | {end: n} for a, n in _counted(digits, before, kind)]
                 yield Rule(ways, FIRM if adjectives and end in self.forms else LIKELY)
                 yield from self._predicate(start - 2, digits, kind)
-            elif adjectives and not digits and not (start and words[start - 1].has("NUMR")):
+            elif not digits and not (start and words[start - 1].has("NUMR")):
                 shapes = [shape for shape in _SHAPES if not shape.isdisjoint(_cases_after(before))]
                 ways = [dict.fromkeys(adjectives, shape | kind) | {end: shape} for shape in shapes]
-                if fold(words[adjectives[0]].lemma) in _PREDICATES.split():
+                if adjectives and fold(words[adjectives[0]].lemma) in _PREDICATES.split():
                     ways += [{adjectives[0]: kind | {"ADJS", n}, end: frozenset({"nomn", n})} for n in ("sing", "plur")]
-                governs = _is(words[end - 1], "PRTF") or fold(words[end - 1].lemma) in _GOVERNING.split()
+                governs = any(
+                    _is(words[i], "PRTF") or fold(words[i].lemma) in _GOVERNING.split() for i in adjectives[-1:]
+                )
                 yield Rule(ways, SLIGHT if governs else LIKELY if self._follows_noun(start) else STRONG)
 
     def _loose_adjectives(self) -> Iterator[Rule]:

@@ -30,7 +30,7 @@ _GRAMMEME = {
 _GENDER: dict[str | None, Gender] = {"masc": "masculine", "femn": "feminine"}
 _ADDRESS: dict[str | None, Address] = {"sing": "informal", "plur": "formal"}
 _OTHER_PRONOUN = {"ты": "вы", "твой": "ваш", "вы": "ты", "ваш": "твой"}
-_OTHER_PRONOUN |= {"по-твоему": "по-вашему", "по-вашему": "по-твоему"}
+_OTHER_PRONOUN |= {"по-твоему": "по-вашему", "по-вашему": "по-твоему", "ты-то": "вы-то", "вы-то": "ты-то"}
 _SELF_NAMING = {
     "masc": "мужчина парень мальчик мужик папа отец дедушка муж студент школьник пенсионер женат",
     "femn": "женщина девушка девочка мама мать бабушка жена студентка школьница пенсионерка домохозяйка замужем",
@@ -85,7 +85,7 @@ class RussianStylist:
 
     def requests(self, parse: Parse, address: Address) -> dict[int, list[Option]]:
         """A statement to the listener whose only verb is its opening infinitive is a request: an imperative."""
-        found, start = {}, 0
+        found, start = dict[int, list[Option]](), 0
         for sentence in self.clauses.normalizer.sentences([word.token for word in parse.words]):
             first, *rest = parse.words[start : start + len(sentence)]
             plain = all(is_word(word.token) and not word.is_predicate and not word.has("VERB") for word in rest[:-1])
@@ -113,7 +113,7 @@ class RussianStylist:
                     if tag & {"2per", "excl"}
                 ]
         elif word.owner and (agreement := _agreement(word, style)) != word.shown:
-            kept = {"VERB", "past", "ADJS", "PRTS", "ADJF", "PRTF", "actv", "pssv", "nomn"}
+            kept = frozenset({"VERB", "past", "ADJS", "PRTS", "ADJF", "PRTF", "actv", "pssv", "nomn"})
             kept |= set() if word.has("nomn") else {"datv"} if fold(lemma) in ("сам", "самый", "один") else {"ablt"}
             tags = [tag for tag in word.tags if word.is_predicate or tag & kept & CASES]
             wanted = [(tag & kept) | {str(agreement)} for tag in tags[:1]]

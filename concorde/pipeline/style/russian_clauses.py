@@ -15,7 +15,7 @@ GENDERS = frozenset({"masc", "femn"})
 CASES = frozenset({"nomn", "gent", "datv", "accs", "ablt", "loct"})
 VARIANTS = frozenset({"Infr", "Arch", "Litr", "Supr", "Cmp2", "V-oy", "V-ey", "V-be", "V-bi", "V-ie", "V-en", "V-ej"})
 """Marks of the forms that nobody expects unasked: `книгою`, `зданье`, `новейший`."""
-INFORMAL, FORMAL = frozenset({"ты", "твой", "по-твоему"}), frozenset({"вы", "ваш", "по-вашему"})
+INFORMAL, FORMAL = frozenset({"ты", "ты-то", "твой", "по-твоему"}), frozenset({"вы", "вы-то", "ваш", "по-вашему"})
 _SUBJECTS: dict[str, Person] = {"я": "speaker", "ты": "listener", "вы": "listener"}
 _DATIVES: dict[str, Person] = {"мне": "speaker", "тебе": "listener", "вам": "listener"}
 
@@ -25,7 +25,10 @@ def _words(text: str) -> frozenset[str]:
 
 
 _CONJUNCTIONS = _words("и а но или если когда пока чтобы хотя зато потому поэтому что")
-_LINKS = _words("и а но что как где когда куда откуда почему зачем сколько какой кто чем если пока чтобы")
+_LINKS = _words("и а но что как где когда куда откуда почему зачем сколько какой кто чем если пока")
+_ASKING = _words("бы ли когда-нибудь какой что где куда почему сколько зачем")
+_NOT_IMPERATIVES = _words("нашли пришли суши")
+_NOT_SUBJECTS = _words("молодец умница привет")
 _TIMES = _words("день вечер час год месяц ночь раз")
 _OTHERS = {
     "кто": "masc",
@@ -51,7 +54,7 @@ _MOVING = _words(
 # What a speaker says of themselves without a pronoun.
 _OF_SELF = _words(
     """рад готовый понять согласный уверенный запомнить благодарный признательный польстить тронуть виноватый ошибиться
-    забыть счастливый учесть принять услышать перепутать"""
+    забыть довольный счастливый учесть принять услышать перепутать"""
 )
 _ASIDES = _words("думать надеяться видеть понимать знать верить бояться слышать рад уверенный")
 # Second persons that address nobody.
@@ -147,6 +150,8 @@ class ClauseReader:
             personal = keys[i] in _AFTER_PRONOUN and any(key in _SUBJECTS for key in keys[max(0, i - 2) : i])
             personal = personal and all(key in _SUBJECTS or key in _BETWEEN for key in keys[i - 1 : i])
             lemma = _AFTER_PRONOUN[keys[i]] if personal else _IN_TALK.get(keys[i], lemma)
+            if "impr" in self.normalizer.grammemes(token) and keys[i] not in _NOT_IMPERATIVES:
+                lemma = self.normalizer.lookup(token)  # the choice between homonyms learned from news, which has few
             words.append(Word(token, lemma, self.tags(token, lemma)))
         closing = None
         for word in words:
@@ -160,7 +165,7 @@ class ClauseReader:
             )
             subjects: list[tuple[str, bool]] = []
             for clause in _clauses(own):
-                _read_clause(clause, subjects, "?" in "".join(sentence[-3:]), setting, parse.others)
+                _read_clause(clause, subjects, _asks(sentence, own), setting, parse.others)
         return parse
 
     def _find_forms(
@@ -182,6 +187,16 @@ class ClauseReader:
         return tuple(
             traits.union(tag.split(",")) for form in paradigm.forms if fold(form.text) == key for tag in form.tags
         )
+
+
+def _asks(tokens: Sequence[str], words: Sequence[Word]) -> bool:
+    """People leave the mark out of `а в риме бывал` and `что выбрал бы`."""
+    if not is_word(tokens[-1]) or not words:
+        return "?" in "".join(tokens[-3:])
+    lemmas = [fold(word.lemma) for word in words]
+    return lemmas[0] == "а" or not _ASKING.isdisjoint(
+        [lemmas[words[0].has("PREP") and len(words) > 1], *(one for one in lemmas if one not in _LINKS)]
+    )
 
 
 def _clauses(sentence: Sequence[Word]) -> Iterator[list[Word]]:
@@ -219,16 +234,29 @@ def _read_clause(
         elif _has_own_subject(word, clause, asks):
             subjects.append((str(word.shown), True))
             others.add(str(word.shown))
-        elif fold(word.lemma) not in _OF_THINGS:
-            word.owner, word.named = _implied(word, earlier, asks, Setting(setting.listener, setting.others | others))
+        elif fold(word.lemma) not in _OF_THINGS or earlier[-1:] == [("speaker", True)]:
+            personal = word.unreal or any(fold(other.token) == "не" for other in clause)
+            word.owner, word.named = _implied(
+                word, earlier, asks, personal, Setting(setting.listener, setting.others | others)
+            )
         if word.owner == "speaker" and word.shown == "plur":
             word.owner = None
     owners = [(word.owner, word.named) for word in clause if word.owner] or [(person, True) for _, person in persons]
+    if not owners and not any(word.is_predicate or word.has("VERB") for word in clause):  # `Свет хотя бы включён?`
+        subjects += [
+            (str(word.shown), True)
+            for word in clause[-1:]
+            if _is_noun(word) and word.has("nomn") and word.lemma.lower() not in _NOT_SUBJECTS | _TIMES
+        ]
     if not aside:
         # `Извини, уснул`: only a clause that hangs on an imperative shares its subject.
         imperative = bool(persons) and all(clause[i].has("VERB") and clause[i].address for i, _ in persons)
         subjects += [("addressee", True)] if imperative else [(str(owner), named) for owner, named in owners[-1:]]
     _read_adjectives(clause, owners[-1] if owners else None)
+
+
+def _is_noun(word: Word) -> bool:
+    return bool(word.tags) and "NOUN" in word.tags[0]
 
 
 def _person(word: Word, before: Word | None) -> Person | None:
@@ -251,37 +279,43 @@ def _has_own_subject(predicate: Word, clause: list[Word], asks: bool) -> bool:
             fold(word.lemma),
             transitive and (after or asks) and word.has("accs") and not word.has("NOUN", "anim"),
         )
+        is_object |= lemma == "друг" and sum(other.lemma == "друг" for other in clause) > 1
         if _OTHERS.get(fold(word.token)) == predicate.shown:
             return True
-        if word is not predicate and not governed and not is_object and lemma not in ("молодец", "умница"):
-            pronoun = lemma in ("который", "этот", "тот", "каждый") and word.has("nomn", *wanted)
-            noun = bool(word.tags) and "NOUN" in word.tags[0]
+        if word is not predicate and not governed and not is_object and lemma not in _NOT_SUBJECTS:
+            pronoun = lemma in ("который", "этот", "тот", "каждый", "твой", "ваш") and word.has("nomn", *wanted)
             fits = word.has("nomn", *wanted) or word.has("nomn", "ms-f", wanted[0])
-            if pronoun or (noun and fits) or word.has("LATN"):
+            if pronoun or (_is_noun(word) and fits) or word.has("LATN"):
                 return True
         # Nor is a noun the subject in `устал как собака` or `весь день работал`.
         spans_time = lemma in ("весь", "целый", "каждый") and any(fold(other.lemma) in _TIMES for other in clause)
         governed = word.has("PREP") or (after and lemma == "как") or spans_time or (governed and word.has("ADJF"))
         after |= word is predicate
+        transitive |= after and word.has("INFN")  # `рад продолжить разговор`
     return False
 
 
 def _implied(
-    word: Word, subjects: Sequence[tuple[str, bool]], asks: bool, setting: Setting
+    word: Word, subjects: Sequence[tuple[str, bool]], asks: bool, personal: bool, setting: Setting
 ) -> tuple[Person | None, bool]:
-    """The owner of a predicate with no subject: the sentence's last one that fits, or else whoever is likeliest."""
+    """The owner of a predicate with no subject: the sentence's last one that fits, or else whoever is likeliest.
+
+    A `personal` statement, with `не` or `бы`, is nearly always the speaker's own: `Не пробовал`.
+    """
     for subject, named in reversed(subjects):
         if subject == word.shown:
             return None, False
         if subject == "listener" or (subject == "speaker" and word.shown != "plur" and not (asks and not named)):
             return "listener" if subject == "listener" else "speaker", named
-    if not asks and fold(word.lemma) in _OF_SELF and word.shown not in setting.listener - {"masc"}:
+    of_self = fold(word.lemma) == "угадать" if asks else personal or fold(word.lemma) in _OF_SELF
+    if of_self and word.shown not in {"plur", *(setting.listener | setting.others) - {"masc"}}:
         return "speaker", False
     if word.shown in setting.listener and (asks or word.shown != "plur"):
         return "listener", False
-    if word.shown in setting.others or word.shown == "plur":
+    if word.shown in setting.others or word.shown == "plur" or (asks and setting.listener & GENDERS):
         return None, False
-    return "listener" if asks else "speaker", False
+    # The lexicon finds short adjectives in many a noun, so a masculine one needs more to go on.
+    return "listener" if asks else "speaker" if word.has("VERB") or word.shown == "femn" else None, False
 
 
 def _read_adjectives(clause: list[Word], owner: tuple[Person, bool] | None) -> None:
