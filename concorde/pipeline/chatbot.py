@@ -19,6 +19,7 @@ from concorde.pipeline.faq import store as faq
 from concorde.pipeline.faq.desk import Desk
 from concorde.pipeline.folder import ModelFolder
 from concorde.pipeline.generator import writer
+from concorde.pipeline.kernels import release_memory
 from concorde.pipeline.ranking import Evidence, RankingSettings
 from concorde.pipeline.reading import Passage, Reader
 from concorde.pipeline.style.base import FREE, PERSONA_PART, Persona, Style
@@ -58,6 +59,7 @@ class Chatbot:
         self.ranking = folder.settings(ranking.PART, RankingSettings)
         self.mmi_ranking = folder.settings(ranking.MMI_PART, RankingSettings)
         self.persona = folder.settings(PERSONA_PART, Persona) if PERSONA_PART in folder.parts else Persona()
+        self._unreleased = 0
         self._style = self.persona.style
         self.inflector = Inflector.load(folder.path, device=device)
         normalizer = self.inflector.normalizer
@@ -118,6 +120,10 @@ class Chatbot:
         while chunk := list(islice(pending, MESSAGES_AT_ONCE)):
             requests = [self._request(text, history, style) for text, history in chunk]
             answers += self._word(requests, self._decide(requests, system, mmi), system, n_best)
+            self._unreleased += len(chunk)
+            if self._unreleased >= 2 * MESSAGES_AT_ONCE:
+                self._unreleased = 0
+                release_memory()
         return answers
 
     def rank(

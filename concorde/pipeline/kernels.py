@@ -4,6 +4,8 @@ On AMD's processors oneDNN multiplies twice as fast as torch's default, and an L
 time on laying out its weights, which here is done once. The operators are those that `torch.compile` emits.
 """
 
+import ctypes
+import sys
 from typing import Any
 
 import torch
@@ -12,6 +14,12 @@ from torch import Tensor, nn
 _HAS_ONEDNN = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability().startswith("AVX")
 _FEWEST_ROWS = 32
 _LSTM_MODE = 2
+
+
+def release_memory() -> None:
+    """Give freed pages back. oneDNN's cache leaves small blocks all over glibc's heap, which then never shrinks."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def _applies(states: Tensor) -> bool:

@@ -19,6 +19,8 @@ MMI_PART = "mmi"
 """The weights of the two MMI scores alone, for the systems that have no exemplars."""
 COMMON = 0.45
 """A lemma with a lower rarity is a function word, and matching or missing it says little."""
+TAUGHT = 0.85
+"""The reply stored for this very message is trusted this far, however odd it looks: an owner's often does."""
 
 Features = dict[str, float]
 
@@ -38,7 +40,8 @@ class RankingSettings:
         total = self.bias + sum(
             self.weights.get(name, 0) * (x - self.means.get(name, 0)) for name, x in features.items()
         )
-        return (1 + math.tanh(total / 2)) / 2
+        chance = (1 + math.tanh(total / 2)) / 2
+        return chance + (1 - chance) * TAUGHT * features.get("same_message", 0)
 
 
 class Evidence(NamedTuple):
@@ -117,6 +120,7 @@ class Examiner:
         states_fact = any(lemma[0].isupper() or lemma[0].isdecimal() for lemma in reply.lemmas)
         guessed_gender = (stored.genders & reply.genders) - message.genders
         return {
+            "same_message": (exchange.terms == " ".join(message.terms)) * (1 if exchange.opens else 0.5),
             "word_match": match.words,
             "meaning_match": match.meaning,
             "close_match": max(0, match.nearness - 0.6),

@@ -11,12 +11,12 @@ from alembic import command
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from concorde import Answer, ConcordeError, Turn
+from concorde import Answer, ConcordeError, Style, Turn
 from concorde.bot.storage import log
 from concorde.bot.storage.database import VERSION_TABLE, Database
 from concorde.bot.storage.inbox import Inbox, Job
 from concorde.bot.storage.tables import leases, metadata, now
-from concorde.training.exchanges import read_pairs
+from concorde.training.corpus.preparation import read_pairs
 from tests.support.commands import lines, refusal, run
 
 BIG = -1_001_234_567_890
@@ -27,7 +27,7 @@ def job(update_id=1, chat_id=BIG, user_id=2**40, **fields):
 
 
 def record(database, message, reply="Ответ.", **fields):
-    return database.transact(log.record, job(**fields), Answer(message, (), (), reply, "copied"), "ru-test")
+    return database.transact(log.record, job(**fields), Answer(message, (), (), reply, "copied", 1.0), "ru-test")
 
 
 def test_the_migrations_make_the_schema_that_the_code_uses(database):
@@ -122,7 +122,7 @@ def test_history_is_per_user_and_ends_at_reset(database):
     for message in ("раз", "два", "три"):
         record(database, message)
     record(database, "чужое", user_id=5)
-    assert database.transact(log.history, job(), 2) == [Turn("два", "Ответ."), Turn("три", "Ответ.")]
+    assert database.transact(log.history, job(), 2) == [Turn("два", "Ответ.", Style()), Turn("три", "Ответ.", Style())]
     database.transact(log.reset, job())
     assert database.transact(log.history, job(), 2) == []
     assert len(list(log.export(database))) == 4
@@ -147,7 +147,7 @@ def test_export_is_read_by_train_which_skips_bad_and_stock_replies(database, any
     assert [one["feedback"] for one in records] == ["up", "down", None, None]
     assert str(2**40) not in out.read_text()
     assert stat.S_IMODE(out.stat().st_mode) == 0o600
-    assert [pair.exchange.reply for pair in read_pairs(out, chatbot.reader)] == ["Хорошо!"]
+    assert [pair.exchange.reply for pair in read_pairs(out, "ru")] == ["Хорошо!"]
     assert list(map(json.loads, lines("log", "export", "--db", any_database_url, "--liked"))) == records[:1]
 
 

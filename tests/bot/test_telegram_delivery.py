@@ -27,9 +27,9 @@ class Watched:
     def __init__(self, chatbot, hook):
         self.chatbot, self.hook, self.lang, self.version = chatbot, hook, chatbot.lang, chatbot.version
 
-    def answer(self, messages, histories, system):
+    def answer(self, messages, histories, **options):
         self.hook(messages)
-        return self.chatbot.answer(messages, histories, system=system)
+        return self.chatbot.answer(messages, histories, **options)
 
 
 @pytest.fixture
