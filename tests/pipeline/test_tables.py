@@ -44,6 +44,7 @@ def test_every_way_of_saving_gives_the_same_questions(tmp_path, encoding, delimi
         ("a.csv", "user_input\nПривет, бот\nДа, конечно\n"),
         ("a.csv", "Список\n\nВопрос\nПривет, бот\nДа, конечно\n"),
         ("a.csv", "id;Что пишут;дата\nA-1;Привет, бот;01.02.2024\nA-2;Да, конечно;02.02.2024\n"),
+        ("a.csv", 'id, фраза_1\n1,"Привет, бот"\n2,"Да, конечно"\n'),
         ("a.csv", "1;Привет, бот\n2;Да, конечно\n"),
         ("a.csv", "question_id;Вопрос клиента;тема\n1;Привет, бот;встреча\n2;Да, конечно;согласие\n"),
         ("a.csv", "text;question\nзаметка;Привет, бот\nзаметка;Да, конечно\n"),
@@ -92,7 +93,9 @@ def test_a_workbook_is_searched_for_the_sheet_with_questions(tmp_path):
     assert questions(path, sheet="июнь") == ["Что в Июнь?"]
 
 
-@pytest.mark.parametrize(("name", "cause"), [("a.xlsx", "not a readable workbook"), ("a.ods", "format of")])
+@pytest.mark.parametrize(
+    ("name", "cause"), [("a.xlsx", "not a readable workbook"), ("a.ods", "format of"), ("a.jsonl", "No line")]
+)
 def test_what_is_no_table_is_refused(tmp_path, name, cause):
     (tmp_path / name).write_text("question\nпривет\n", "utf-8")
     with pytest.raises(ConcordeError, match=cause):

@@ -150,8 +150,9 @@ def _choose_delimiter(path: Path, lang: str, names: Sequence[str]) -> Grid:
             return 2, len(header.cells)
         width = len(rows[-1].cells) if rows else 0
         even = sum(len(row.cells) == width for row in rows) / max(len(rows), 1)
-        # In `Привет, бот`, the space after the comma shows that it is the text's own.
+        # In `Привет, бот`, the space after the comma shows that it is the text's own; in `1, Привет` it doesn't.
         prose = all(re.match(r"\s|$", cell.text) for row in rows for cell in row.cells[1:])
+        prose = prose and not all(row.text(0).isdecimal() for row in rows[1:] or rows)
         if usual_width(rows) > 1 and even > 0.5 and not prose and kind != ".txt":
             return 1, even
         return 0, sum(len(row.cells) == 1 for row in rows)

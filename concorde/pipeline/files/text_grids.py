@@ -45,6 +45,8 @@ def json_grid(path: Path, lang: str) -> Grid:
         keys |= dict.fromkeys(record)
         if len(keys) > MOST_KEYS:
             raise ConcordeError(f"{path} has over {MOST_KEYS:,} different keys; give its lines the same ones.")
+    if list(keys) == [UNREADABLE]:
+        raise ConcordeError(f"No line of {path} is a JSON object; write one {{...}} on each line.")
 
     def rows() -> Iterator[Row]:
         for number, record, fault in json_records(path, lang):
