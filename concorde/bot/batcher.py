@@ -1,10 +1,13 @@
 """Inference for servers: off the event loop, with the messages that arrive together answered as one batch."""
 
 import asyncio
+import os
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from queue import Empty, SimpleQueue
 from typing import NamedTuple
+
+import torch
 
 from concorde.pipeline.answers import Answer, System, Turn
 from concorde.pipeline.chatbot import Chatbot
@@ -27,7 +30,9 @@ class Batcher:
     def __init__(self, chatbot: Chatbot) -> None:
         self.chatbot = chatbot
         self._waiting: SimpleQueue[_Request] = SimpleQueue()
-        self._thread = ThreadPoolExecutor(1, "inference")
+        # One core is left to the event loop. Torch's threads wait for each other, so one without a core stalls all.
+        threads = max(1, min(torch.get_num_threads(), (os.cpu_count() or 1) - 1))
+        self._thread = ThreadPoolExecutor(1, "inference", torch.set_num_threads, (threads,))
 
     async def answer(
         self, message: str, history: Sequence[Turn] = (), system: System | None = None, style: Style = FREE

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor, nn
 
 _HAS_ONEDNN = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability().startswith("AVX")
-_FEWEST_ROWS = 32
+_LEAST_WORK = 3_000_000
 _LSTM_MODE = 2
 
 
@@ -29,10 +29,10 @@ def _applies(states: Tensor) -> bool:
 def linear(states: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
     """`torch.nn.functional.linear`."""
     rows = states.numel() // states.shape[-1]
-    if not _applies(states) or rows < _FEWEST_ROWS:
+    if not _applies(states) or rows * weight.numel() < _LEAST_WORK:
         return nn.functional.linear(states, weight, bias)
     # oneDNN keeps a megabyte of code for each shape that it has seen, so the rows are padded to one of a few numbers.
-    step = max(_FEWEST_ROWS, 1 << (rows.bit_length() - 3))
+    step = 1 << max(3, rows.bit_length() - 4)
     padded = nn.functional.pad(states.reshape(rows, -1), (0, 0, 0, -rows % step))
     result: Tensor = torch.ops.mkldnn._linear_pointwise(padded, weight, bias, "none", [], "")
     return result[:rows].view(*states.shape[:-1], -1)

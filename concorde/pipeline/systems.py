@@ -8,9 +8,9 @@ from concorde.pipeline.generator.writer import Generator
 from concorde.pipeline.ranking import Evidence, Examiner, Features, RankingSettings, mutual_information
 from concorde.pipeline.reading import Passage, Reader
 
-FEWEST_SCORED, MOST_SCORED, WITHIN_REACH = 3, 5, 0.12
+FEWEST_SCORED, MOST_SCORED, WITHIN_REACH = 3, 4, 0.1
 """The MMI scores cost more than everything else together, so only the copies within reach of the best get them."""
-SURE, FAIR = 0.8, 0.55
+SURE, FAIR = 0.65, 0.4
 """With a sure copy in hand the generator edits nothing, and with a fair one it composes nothing."""
 
 Examined = list[list[tuple[Proposal, Evidence]]]

@@ -2,7 +2,7 @@
 
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from typing import Any
 
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import JSONResponse
@@ -43,17 +43,14 @@ def agreement_routes(inflector: Inflector) -> APIRouter:
             or len(asked.values) > 1000
         ):
             raise HTTPException(413, f"values: there may be 1,000, and they may add {LONGEST_MESSAGE:,} characters.")
-        work = partial(
-            inflector.readings,
-            asked.text,
-            asked.question,
-            1 if asked.n_best is None else asked.n_best,
-            style=asked.style,
-            values=asked.values,
+        settings: dict[str, Any] = {"style": asked.style, "values": asked.values}
+        if asked.n_best is None:
+            text = await asyncio.wrap_future(thread.submit(inflector.agree, asked.text, asked.question, **settings))
+            return JSONResponse({"text": text})
+        found = await asyncio.wrap_future(
+            thread.submit(inflector.readings, asked.text, asked.question, asked.n_best, **settings)
         )
-        found = await asyncio.wrap_future(thread.submit(work))
-        more = {"readings": [one._asdict() for one in found]} if asked.n_best else {}
-        return JSONResponse({"text": found[0].text, **more})
+        return JSONResponse({"text": found[0].text, "readings": [one._asdict() for one in found]})
 
     @router.post("/predict")
     async def predict(request: Request) -> Response:
