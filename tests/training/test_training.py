@@ -91,7 +91,9 @@ def test_ranking_is_refitted_to_labels(tmp_path, chatbot):
     model = shutil.copytree(SHIPPED / "ru", tmp_path / "model")
     messages = [turns[0] for turns in DIALOGUES]
     with (labels := tmp_path / "labels.jsonl").open("w") as file:
-        for message, ranked in zip(messages, chatbot.rank(list(map(chatbot.reader.read, messages))), strict=True):
+        for message, ranked in zip(
+            messages, chatbot.rank(list(map(chatbot.reader.read, messages)), exhaustive=True), strict=True
+        ):
             texts = chatbot.wording.texts([one.proposal for one in ranked])
             contrary = {text: 2 * (place >= len(texts) / 2) for place, text in enumerate(texts)}
             print(json.dumps({"message": message, "labels": contrary}), file=file)
