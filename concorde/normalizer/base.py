@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 
 from concorde.normalizer.spacing import join_tokens
 from concorde.normalizer.tokens import clean, is_word, split_sentences, split_tokens
@@ -67,6 +68,10 @@ class Normalizer(ABC):
         """Tokens to sentences."""
         return split_sentences(tokens, self.abbreviations)
 
+    def spans(self, tokens: Sequence[str]) -> list[tuple[int, int]]:
+        """Where each sentence starts and ends."""
+        return list(pairwise(accumulate(map(len, self.sentences(tokens)), initial=0)))
+
     def lemmatize(self, tokens: Sequence[str]) -> list[str]:
         """One lemma for each token of any number of sentences."""
         return [lemma for sentence in self.sentences(tokens) for lemma in self.lemmatize_sentence(sentence)]
@@ -77,15 +82,12 @@ class Normalizer(ABC):
 
     def openers(self, tokens: Sequence[str]) -> set[int]:
         """The place of the first word of each sentence."""
-        places, start = set[int](), 0
-        for sentence in self.sentences(tokens):
-            places.update([i for i, token in enumerate(sentence, start) if is_word(token)][:1])
-            start += len(sentence)
-        return places
+        firsts = (next((i for i in range(*span) if is_word(tokens[i])), None) for span in self.spans(tokens))
+        return {i for i in firsts if i is not None}
 
     def capitalize(self, word: str) -> str:
         """A word as it is written at the start of a sentence."""
-        return word[0].upper() + word[1:] if self.can_capitalize(word) else word
+        return word[:1].upper() + word[1:] if self.can_capitalize(word) else word
 
     def detokenize(self, tokens: Sequence[str]) -> str:
         """Tokens to text, with a capital at the start of each sentence."""

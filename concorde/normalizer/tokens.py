@@ -54,6 +54,19 @@ def fold(text: str) -> str:
     return text.lower().replace("ё", "е")
 
 
+def match_case(word: str, like: str) -> str:
+    """Give a word in lower case the capitals of another form of it."""
+    if like.isupper() and len(like) > 1:
+        return word.upper()
+    parts, models = word.split("-"), like.split("-")
+    if len(parts) != len(models):
+        parts, models = [word], [like[:1]]
+    return "-".join(
+        "".join(letter.upper() if model[i : i + 1].isupper() else letter for i, letter in enumerate(part))
+        for part, model in zip(parts, models, strict=True)
+    )
+
+
 def ends_sentence(token: str) -> bool:
     """Whether a token is made of full stops, question marks and exclamation marks."""
     return _SENTENCE_END.fullmatch(token) is not None

@@ -78,6 +78,10 @@ class ModelFolder:
         """A part's settings."""
         return read_settings(kind, self._part(part)["settings"], f"{part} in {self.path / MANIFEST}")
 
+    def architecture(self, part: str, default: str) -> str:
+        """The `--arch` that a part was trained with."""
+        return str(self._part(part)["settings"].get("arch", default))
+
     def read(self, part: str, name: str) -> bytes:
         """A file's bytes, checked against the manifest."""
         expected, path = self._part(part)["files"].get(name), self.path / part / name

@@ -26,14 +26,17 @@ def _applies(states: Tensor) -> bool:
     return _HAS_ONEDNN and states.is_cpu and torch.is_inference_mode_enabled()
 
 
+def _padding(rows: int) -> int:
+    """oneDNN compiles and keeps a megabyte of code for each new shape, so rows are padded to one of a few numbers."""
+    return -rows % (1 << max(3, rows.bit_length() - 4))
+
+
 def linear(states: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
     """`torch.nn.functional.linear`."""
     rows = states.numel() // states.shape[-1]
     if not _applies(states) or rows * weight.numel() < _LEAST_WORK:
         return nn.functional.linear(states, weight, bias)
-    # oneDNN keeps a megabyte of code for each shape that it has seen, so the rows are padded to one of a few numbers.
-    step = 1 << max(3, rows.bit_length() - 4)
-    padded = nn.functional.pad(states.reshape(rows, -1), (0, 0, 0, -rows % step))
+    padded = nn.functional.pad(states.reshape(rows, -1), (0, 0, 0, _padding(rows)))
     result: Tensor = torch.ops.mkldnn._linear_pointwise(padded, weight, bias, "none", [], "")
     return result[:rows].view(*states.shape[:-1], -1)
 
@@ -55,7 +58,11 @@ class Lstm(nn.LSTM):
         """[steps, rows, inputs] to the outputs, and the two last states."""
         if not _applies(states):
             self._laid_out = None  # training is about to change the weights
-            return super().forward(states, start)
+            if start is not None or not states.is_cpu:
+                return super().forward(states, start)
+            rows = states.shape[1]
+            output, ends = super().forward(nn.functional.pad(states, (0, 0, 0, _padding(rows))))
+            return output[:, :rows], tuple(end[:, :rows] for end in ends)
         size, (first, second, *biases) = self.hidden_size, self.parameters()
         if self._laid_out is None:
             lay_out = torch.ops.mkldnn._reorder_mkldnn_rnn_layer_weight

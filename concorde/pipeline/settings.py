@@ -19,6 +19,6 @@ def read_settings(kind: type[T], table: Mapping[str, Any], where: str) -> T:
         expected = type(defaults[name])
         if type(value) is not expected and (expected, type(value)) != (float, int):
             raise ConcordeError(f"{where}: {name} must be of type {expected.__name__}, not {value!r}.")
-        if expected is int and value < 1:
-            raise ConcordeError(f"{where}: {name} must be at least 1, not {value}.")
+        if expected is int and value < (least := min(1, defaults[name])):
+            raise ConcordeError(f"{where}: {name} must be at least {least}, not {value}.")
     return kind(**table)

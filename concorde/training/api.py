@@ -11,11 +11,12 @@ import torch
 
 from concorde.normalizer import ConcordeError, check_language
 from concorde.pipeline import cluster
+from concorde.pipeline.agreement.architectures import ARCHITECTURES
 from concorde.pipeline.agreement.inflector import Inflector
 from concorde.pipeline.chatbot import Chatbot
 from concorde.pipeline.devices import choose_device
 from concorde.pipeline.folder import MANIFEST, SHIPPED, ModelFolder, write_atomically
-from concorde.training.agreement import train_agreement
+from concorde.training.agreement.train import train_agreement
 from concorde.training.chatbot import train_chatbot
 from concorde.training.corpus.base import ReadOptions
 from concorde.training.evaluation import evaluate_agreement, evaluate_chatbot
@@ -31,9 +32,9 @@ _TRAINERS = {
     "ranking": train_ranking,
     "matching": train_matching,
 }
-_ARCHITECTURES = {
+_ARCHITECTURES: dict[str, Sequence[str]] = {
     "chatbot": ["pipeline", "character"],
-    "agreement": ["lexicon"],
+    "agreement": ARCHITECTURES,
     "ranking": ["linear"],
     "matching": ["linear"],
 }
@@ -73,7 +74,8 @@ def train(
         )
     _check_files(*files, *filter(None, [dev, faq, words]))
     check_language(lang)
-    plan = Recipe.read(recipe) if recipe else Recipe()
+    recipe = recipe or ("small" if kind == "agreement" and arch in ARCHITECTURES[1:] else None)
+    plan = Recipe.read(recipe, arch) if recipe else Recipe()
     if minutes is not None:
         plan = replace(plan, schedule=replace(plan.schedule, minutes=minutes))
     if not plan.schedule.minutes > 0:

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from concorde.normalizer import ConcordeError, get_normalizer
 from concorde.pipeline import ranking
-from concorde.pipeline.agreement import model as agreement
+from concorde.pipeline.agreement import base as agreement
 from concorde.pipeline.exemplars import store
 from concorde.pipeline.exemplars.store import Exchange, Exemplars, save_exchanges
 from concorde.pipeline.folder import ModelFolder

@@ -24,6 +24,7 @@ class Position:
     seconds: float = 0.0
     progress: float = 0.0
     """The share of the learning-rate schedule that is behind it."""
+    examples: int = 0
 
 
 def save_checkpoint(path: Path, network: torch.nn.Module, optimizer: torch.optim.Optimizer, position: Position) -> None:

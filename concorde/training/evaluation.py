@@ -1,7 +1,7 @@
 """Measuring agreement and chatbots."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from pathlib import Path
@@ -22,9 +22,10 @@ from concorde.training.corpus.preparation import read_pairs
 
 MOST_WORDS = 20
 """Longer lines are left out, as in the paper."""
+LENGTH_STEP = 15
 
 
-def evaluate_agreement(inflector: Inflector, path: Path) -> dict[str, Any]:
+def evaluate_agreement(inflector: Inflector, path: Path, *, by_length: bool = False) -> dict[str, Any]:
     """Word and sentence accuracy from the lexicon's first-guess lemmas, beside two baselines.
 
     Of dialogues, the turns that follow a question mark are measured, with that question and without it.
@@ -44,14 +45,26 @@ def evaluate_agreement(inflector: Inflector, path: Path) -> dict[str, Any]:
         raise ConcordeError(f"{path} has no {wanted} of 1 to {MOST_WORDS} words; there is nothing to measure.")
     lemmas = [list(map(normalizer.lookup, tokens)) for tokens in lines]
     alone = list(map(inflector.lemma_line, lemmas))
-    baselines = {
-        "copy": accuracy(lemmas, lines),
-        "most_frequent_form": accuracy([list(map(commonest_form, line.slots)) for line in alone], lines),
-    }
+    baselines = {"copy": accuracy(lemmas, lines)}
+    if inflector.vocabulary.inventory.forms:
+        baselines["most_frequent_form"] = accuracy([list(map(commonest_form, line.slots)) for line in alone], lines)
     if dialogues:
         baselines["without_question"] = accuracy(inflector.words(alone), lines)
     guesses = inflector.words(list(map(inflector.lemma_line, lemmas, questions)))
-    return {"lines": len(lines), **accuracy(guesses, lines), "baselines": baselines}
+    return {"lines": len(lines), **accuracy(guesses, lines), "baselines": baselines} | (
+        {"by_length": _by_length(guesses, lines)} if by_length else {}
+    )
+
+
+def _by_length(guesses: Sequence[Sequence[str]], lines: Sequence[Sequence[str]]) -> dict[int, dict[str, float]]:
+    """Accuracy on the lines that have up to each multiple of `LENGTH_STEP` characters, and more than the one before."""
+    groups = defaultdict[int, list[int]](list)
+    for i, tokens in enumerate(lines):
+        groups[LENGTH_STEP * math.ceil(len(" ".join(tokens)) / LENGTH_STEP)].append(i)
+    return {
+        length: {"lines": len(own), **accuracy([guesses[i] for i in own], [lines[i] for i in own])}
+        for length, own in sorted(groups.items())
+    }
 
 
 def _evaluate_templates(inflector: Inflector, path: Path) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import Self
 
 from concorde.normalizer import ConcordeError, get_normalizer, is_word
 from concorde.pipeline import lexicon, ranking
-from concorde.pipeline.agreement import model as agreement
+from concorde.pipeline.agreement import base as agreement
 from concorde.pipeline.exemplars import meaning, store
 from concorde.pipeline.faq import matching
 from concorde.pipeline.faq.store import Entry, save_entries

@@ -22,8 +22,6 @@ from concorde.training.task import E, Task
 
 log = logging.getLogger(__name__)
 
-DECAY_SHARE = 0.7
-"""The learning rate falls to zero over this last share of a run."""
 CHECK_SECONDS = 180
 """The longest wait between two checks on development data, each of which saves a checkpoint."""
 
@@ -56,7 +54,14 @@ class Trainer(Generic[E]):
         matrices = [weight for weight in self.network.parameters() if weight.dim() > 1]
         others = [weight for weight in self.network.parameters() if weight.dim() <= 1]
         groups: list[dict[str, Any]] = [{"params": matrices}, {"params": others, "weight_decay": 0.0}]
-        self.optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=schedule.weight_decay, fused=True)
+        self.optimizer: torch.optim.Optimizer
+        if schedule.optimizer == "adadelta":
+            self.optimizer = torch.optim.Adadelta(groups, rho=0.95, weight_decay=schedule.weight_decay)
+        else:
+            self.optimizer = torch.optim.AdamW(
+                groups, betas=(0.9, 0.98), weight_decay=schedule.weight_decay, fused=True
+            )
+        log.info("The network has %.1fM parameters.", sum(map(torch.numel, matrices + others)) / 1e6)
         self.position, self.best_loss = Position(), math.inf
         if checkpoint and checkpoint.exists():
             # The network came from the folder, which holds the best weights. The data may have changed since.
@@ -66,26 +71,29 @@ class Trainer(Generic[E]):
         self.shared_loss = self.accelerator.prepare_model(self.loss)
 
     def run(self) -> Position:
-        """Train for the schedule's minutes, or its epochs if they end first."""
+        """Train for the schedule's minutes, or until one of its other limits."""
         position, schedule, seconds = self.position, self.schedule, 60 * self.schedule.minutes
         # An interrupted run takes up its schedule where it stopped; a finished one goes back halfway.
         begun = position.progress if position.progress < 1 else 0.5
-        start = checked = time.monotonic()
-        earlier, passes, losses, position.progress = position.seconds, 0.0, [], begun
+        clock = time.process_time if schedule.cpu_clock else time.monotonic
+        start = checked = clock()
+        earlier, passes, improved, losses, position.progress = position.seconds, 0.0, 0.0, [], begun
         with progress_bar("Training", 1, log_seconds=math.inf) as show:
             for examples, share in training_batches(self.task, schedule, position):
-                position.step += 1
-                rate = min(1, position.step / schedule.warm_up_steps) * min(1, (1 - position.progress) / DECAY_SHARE)
-                losses.append(self._step(examples, rate * schedule.learning_rate))
-                now, passes = time.monotonic(), passes + share
-                done = min(1, max((now - start) / seconds, round(passes / schedule.epochs, 9)))
+                position.step, position.examples = position.step + 1, position.examples + len(examples)
+                losses.append(self._step(examples, schedule.rate(position.step, position.progress)))
+                now, passes = clock(), passes + share
+                stepped = position.step / schedule.steps if schedule.steps else 0
+                stalled = 0 < schedule.patience < passes - improved
+                done = min(1, max((now - start) / seconds, round(passes / schedule.epochs, 9), stepped, stalled))
                 due = done == 1 or now - checked > min(CHECK_SECONDS, max(10, seconds / 10))
+                due = due or (schedule.patience > 0 and int(passes) > int(passes - share))
                 done, due = cluster.broadcast((done, due))  # the processes' clocks differ, and all must stop together
                 position.seconds, position.progress = earlier + now - start, 1 - (1 - begun) * (1 - done)
                 show(done)
                 if due:
-                    self._check(float(torch.stack(losses).mean()), done)
-                    checked, losses = time.monotonic(), []
+                    improved = passes if self._check(float(torch.stack(losses).mean()), done) else improved
+                    checked, losses = clock(), []
                 if done == 1:
                     break
         self.network.eval()
@@ -106,11 +114,12 @@ class Trainer(Generic[E]):
     @torch.no_grad()
     def _development_loss(self) -> float:
         self.network.eval()
-        batches = group(self.task, self.task.development(), self.schedule.batch_tokens)
+        batches = group(self.task, self.task.development(), self.schedule)
         totals, counts = zip(*map(self.loss, batches), strict=True)
         return float(cluster.broadcast(float(sum(totals)) / max(sum(counts), 1)))
 
-    def _check(self, training_loss: float, done: float) -> None:
+    def _check(self, training_loss: float, done: float) -> bool:
+        """Save and report, and say whether these are the best weights yet."""
         loss, position = self._development_loss(), self.position
         if not math.isfinite(loss):
             raise ConcordeError("Training has diverged; run it again with a lower learning_rate in the recipe.")
@@ -125,6 +134,7 @@ class Trainer(Generic[E]):
             "%3.0f%%  %.1f min  step %d  loss %.4f  development loss %.4f%s",
             *(100 * done, position.seconds / 60, position.step, training_loss, loss, "  (saved)" if best else ""),
         )
+        return best
 
 
 def _has_bfloat16(device: torch.device) -> bool:

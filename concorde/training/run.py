@@ -8,7 +8,9 @@ from typing import TypeVar
 
 import torch
 
+from concorde.normalizer import Normalizer, get_normalizer
 from concorde.pipeline.folder import MANIFEST, ModelFolder
+from concorde.training.checkpoint import Position
 from concorde.training.corpus.base import ReadOptions
 from concorde.training.loop import Trainer
 from concorde.training.recipe import Recipe, Schedule
@@ -33,6 +35,11 @@ class Run:
     device: torch.device
     reading: ReadOptions
 
+    @property
+    def normalizer(self) -> Normalizer:
+        """The lexicon that the files are read with."""
+        return get_normalizer(self.lang)
+
     def open_folder(self, *borrowed: str) -> ModelFolder:
         """The folder to train into. Of the `borrowed` parts, those that it lacks are copied in."""
         folder = ModelFolder.create(self.out, self.lang)
@@ -51,10 +58,10 @@ class Run:
         base = ModelFolder.open(self.start, self.lang)
         return base if part in base.parts else ModelFolder.open(lang=self.lang)
 
-    def train(self, part: str, task: Task[E], schedule: Schedule, *, resumes: bool = True) -> None:
+    def train(self, part: str, task: Task[E], schedule: Schedule, *, resumes: bool = True) -> Position:
         """Run the training loop on a part."""
         checkpoint = self.out / "checkpoints" / f"{part}.safetensors" if resumes else None
-        Trainer(task, schedule, self.device, checkpoint, self.out / "curves" / f"{part}.csv").run()
+        return Trainer(task, schedule, self.device, checkpoint, self.out / "curves" / f"{part}.csv").run()
 
 
 def hold_out(sources: Sequence[list[E]], chance: random.Random) -> list[E]:

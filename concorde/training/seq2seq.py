@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import torch
 
-from concorde.pipeline.generator.network import pad
+from concorde.pipeline.decoding import pad
 from concorde.pipeline.generator.pieces import BACKWARD, FORWARD, Lemmas
 from concorde.pipeline.generator.writer import Generator
 

@@ -1,7 +1,7 @@
 """The order in which training sees its data. It follows from the seed, so a run can resume at any batch."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -30,7 +30,7 @@ def training_batches(task: Task[E], schedule: Schedule, position: Position) -> I
                 task.sources[owner][0][i]
                 for owner, i in zip(owners.tolist(), (window - starts[owners]).tolist(), strict=True)
             )
-            batches = group(task, [one for item in items for one in task.examples(item, chance)], schedule.batch_tokens)
+            batches = group(task, [one for item in items for one in task.examples(item, chance)], schedule)
             chance.shuffle(batches)
             for batch in batches[position.batch :]:
                 position.batch += 1
@@ -39,7 +39,7 @@ def training_batches(task: Task[E], schedule: Schedule, position: Position) -> I
         position.epoch, position.window = position.epoch + 1, 0
 
 
-def group(task: Task[E], examples: Sequence[E], tokens: int) -> list[list[E]]:
+def group(task: Task[E], examples: Sequence[E], schedule: Schedule) -> list[list[E]]:
     """Batches of one kind and like length."""
     kinds: dict[int, list[E]] = {}
     for example in examples:
@@ -47,8 +47,15 @@ def group(task: Task[E], examples: Sequence[E], tokens: int) -> list[list[E]]:
     return [
         [alike[i] for i in indices]
         for alike in kinds.values()
-        for indices in batches_by_length(list(map(task.length, alike)), tokens)
+        for indices in _cut(list(map(task.length, alike)), schedule)
     ]
+
+
+def _cut(lengths: list[int], schedule: Schedule) -> Iterable[list[int]]:
+    if not (size := schedule.batch_size):
+        return batches_by_length(lengths, schedule.batch_tokens)
+    order = sorted(range(len(lengths)), key=lengths.__getitem__)
+    return (order[i : i + size] for i in range(0, len(order), size))
 
 
 def _shuffled(task: Task[Any], starts: NDArray[np.int64], chance: np.random.Generator) -> NDArray[np.int64]:

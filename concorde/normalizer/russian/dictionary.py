@@ -7,6 +7,8 @@ from typing import Any
 import pymorphy3
 import regex
 
+from concorde.normalizer.tokens import match_case
+
 # pymorphy3 has no type information.
 Parse = Any
 Tag = Any
@@ -73,12 +75,4 @@ def recase(word: str, like: str, *, name: bool) -> str:
         if not name:
             return word
         return "-".join(part if part in ("на", "де", "эль") else part.capitalize() for part in word.split("-"))
-    if like.isupper():
-        return word.upper()
-    parts, models = word.split("-"), like.split("-")
-    if len(parts) != len(models):
-        return word.capitalize()
-    return "-".join(
-        "".join(letter.upper() if model[i : i + 1].isupper() else letter for i, letter in enumerate(part))
-        for part, model in zip(parts, models, strict=True)
-    )
+    return word.upper() if like.isupper() else match_case(word, like)

@@ -76,7 +76,7 @@ def _words(sentences: Sequence[Sequence[Slot]], padding: Slot, device: torch.dev
         lemmas=tensor([slot.lemma for slot in slots]).long(),
         suffixes=tensor([slot.suffix for slot in slots]).long(),
         traits=tensor([slot.traits for slot in slots], -1).float(),
-        given=tensor([slot.table if len(slot.forms) == 1 else padding.table for slot in slots], -1).long(),
+        given=tensor([padding.table if slot.is_open else slot.table for slot in slots], -1).long(),
         lengths=torch.tensor([len(sentence) for sentence in sentences], device=device),
     )
     return words, slots

@@ -10,7 +10,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from concorde.normalizer import ConcordeError, fold
-from concorde.pipeline.agreement.model import AgreementModel, Filling
+from concorde.pipeline.agreement.architectures import load_agreement
+from concorde.pipeline.agreement.base import AgreementModel, Filling
 from concorde.pipeline.agreement.russian_phrases import Phrases
 from concorde.pipeline.agreement.template import Template, is_template
 from concorde.pipeline.agreement.vocabulary import Slot
@@ -68,7 +69,7 @@ class Inflector:
     ) -> Self:
         """The agreement model of a trained folder, or the shipped one of `lang`. `words` is an owner's word list."""
         where, folder = choose_device(device), ModelFolder.open(model, lang)
-        return cls(AgreementModel.load(folder, where, open_lexicon(folder, Path(words) if words else None)))
+        return cls(load_agreement(folder, where, open_lexicon(folder, Path(words) if words else None)))
 
     def agree(
         self, line: str, question: str = "", *, style: Style = FREE, values: Mapping[str, object] | None = None
@@ -191,7 +192,7 @@ class Inflector:
         for (i, own), forms in zip(slots.items(), (iter(words) for words, _ in chosen), strict=True):
             new = [" ".join(next(forms) for _ in some) for some in own]
             filled[i] = [
-                self.normalizer.capitalize(word) if old[0].isupper() else word
+                self.normalizer.capitalize(word) if old[:1].isupper() else word
                 for word, old in zip(new, filled[i], strict=True)
             ]
         return filled
@@ -200,8 +201,7 @@ class Inflector:
         """Forms that were left open follow the line's own ты or вы, so `позвони вашему оператору` never comes out."""
         tags = self.stylist.clauses.tags
         chosen = (address := self.stylist.address(line.lemmas)) and any(
-            len(slot.forms) > 1
-            and any(not tag.isdisjoint(("VERB", "INFN", "ADJS", "PRTS")) for tag in tags(word, lemma))
+            slot.is_open and any(not tag.isdisjoint(("VERB", "INFN", "ADJS", "PRTS")) for tag in tags(word, lemma))
             for slot, word, lemma in zip(line.slots, words, line.lemmas, strict=True)
         )
         style = replace(line.style, address=address) if chosen and not line.style.address else line.style

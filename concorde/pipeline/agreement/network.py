@@ -7,10 +7,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from concorde.pipeline.agreement.batch import Batch, Words
-from concorde.pipeline.agreement.vocabulary import PADDING, UNKNOWN, Vocabulary
+from concorde.pipeline.agreement.vocabulary import Vocabulary
+from concorde.pipeline.decoding import MASKED, PADDING, UNKNOWN
 from concorde.pipeline.kernels import Linear, Lstm
-
-IMPOSSIBLE = -1e9
+from concorde.pipeline.recurrent import Recurrent
 
 
 @dataclass(frozen=True)
@@ -28,24 +28,6 @@ class AgreementSettings:
     recurrent_width: int = 192
     layers: int = 3
     dropout: float = 0.1
-
-
-class Recurrent(nn.Module):
-    """A residual bidirectional LSTM. Reversing by index, instead of packing, keeps the fused CPU kernels in use."""
-
-    def __init__(self, width: int, hidden: int, dropout: float) -> None:
-        super().__init__()
-        self.ahead, self.back = Lstm(width, hidden), Lstm(width, hidden)
-        self.merge, self.norm, self.dropout = Linear(2 * hidden, width), nn.LayerNorm(width), nn.Dropout(dropout)
-
-    def forward(self, states: Tensor, lengths: Tensor) -> Tensor:
-        """[steps, sentences, width] to the same."""
-        steps = torch.arange(len(states), device=states.device)[:, None]
-        mirror = torch.where(steps < lengths, lengths - 1 - steps, steps)[..., None]
-        back = self.back(states.gather(0, mirror.expand_as(states)))[0]
-        both = torch.cat([self.ahead(states)[0], back.gather(0, mirror.expand_as(back))], -1)
-        result: Tensor = self.norm(states + self.dropout(self.merge(both)))
-        return result
 
 
 class QuestionReader(nn.Module):
@@ -68,7 +50,7 @@ class QuestionReader(nn.Module):
         )
         padded = torch.arange(len(question), device=states.device) >= lengths[:, None]
         scores = (query @ keys.transpose(-1, -2)).float() * query.shape[-1] ** -0.5
-        read = scores.masked_fill(padded[:, None, None], IMPOSSIBLE).softmax(-1).to(values.dtype) @ values
+        read = scores.masked_fill(padded[:, None, None], MASKED).softmax(-1).to(values.dtype) @ values
         result: Tensor = self.out(read.permute(2, 0, 1, 3).flatten(2)) * (lengths > 0)[:, None]
         return result
 
@@ -137,12 +119,12 @@ class AgreementNetwork(nn.Module):
         tag_scores = (of_tag @ tags.T).float().transpose(1, 2)  # [slots, tags, beams]
         picked = tag_scores.flatten(0, 1).index_select(0, (rows[:, None] * len(tags) + table[:, 1:]).flatten())
         picked = picked.view(len(table), table.shape[1] - 1, -1)
-        scores = picked.masked_fill(table[:, 1:, None] == PADDING, IMPOSSIBLE / 100).logsumexp(1)
+        scores = picked.masked_fill(table[:, 1:, None] == PADDING, MASKED / 100).logsumexp(1)
         ranks = table[:, 0]
         rarity = torch.where(ranks == UNKNOWN, self.unseen_rank, ranks + 1).float().log()
         scores = scores + (of_form.index_select(0, rows) * self._form_vectors(ranks)[:, None]).sum(-1)
         scores = scores - (0.5 + 0.1 * of_rank.index_select(0, rows)[..., 0]) * rarity[:, None]
-        grid = scores.new_full((len(wishes), width, scores.shape[1]), IMPOSSIBLE)
+        grid = scores.new_full((len(wishes), width, scores.shape[1]), MASKED)
         return torch.log_softmax(grid.index_put((rows, places), scores), 1)
 
     def forward(self, batch: Batch, chosen: Tensor) -> Tensor:

@@ -4,7 +4,8 @@ import torch
 from torch import Tensor
 
 from concorde.pipeline.agreement.batch import Batch
-from concorde.pipeline.agreement.network import IMPOSSIBLE, AgreementNetwork
+from concorde.pipeline.agreement.network import AgreementNetwork
+from concorde.pipeline.decoding import MASKED
 
 
 def best_forms(network: AgreementNetwork, batch: Batch, beams: int) -> tuple[Tensor, Tensor]:
@@ -17,7 +18,7 @@ def best_forms(network: AgreementNetwork, batch: Batch, beams: int) -> tuple[Ten
     firsts = network.show(choices.table[choices.starts], tags).repeat_interleave(beams, 1)
     steps, sentences = choices.starts.shape
     first_beams = torch.arange(sentences, device=encoded.device)[:, None] * beams
-    totals = torch.full((sentences, beams), IMPOSSIBLE, device=encoded.device)
+    totals = torch.full((sentences, beams), MASKED, device=encoded.device)
     totals[:, 0] = 0
     paths = choices.starts.new_zeros(sentences * beams, steps)
     previous, state, begin = torch.zeros_like(firsts[:1]), None, 0
@@ -31,7 +32,7 @@ def best_forms(network: AgreementNetwork, batch: Batch, beams: int) -> tuple[Ten
         scores = network.score(wishes, choices.table[span], rows, choices.places[span], width, tags)
         totals, best = (scores + totals[:, None]).flatten(1).topk(beams)
         # A beam with nothing left to choose follows the first form, and its score keeps it last.
-        places = (best // beams).masked_fill(totals < IMPOSSIBLE / 2, 0)
+        places = (best // beams).masked_fill(totals < MASKED / 2, 0)
         parents = (first_beams + best % beams).flatten()
         paths, state = paths[parents], (state[0][:, parents], state[1][:, parents])
         paths[:, step] = places.flatten()

@@ -9,16 +9,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from concorde.normalizer import Normalizer, fold
+from concorde.pipeline.decoding import PADDING, UNKNOWN
 
 TAGS_PER_FORM = 6
-PADDING, UNKNOWN = 0, 1
 _DIGIT = re.compile(r"\d")
 
 
 @dataclass(frozen=True, slots=True)
 class Slot:
-    """A place in a sentence, with the forms that may fill it. With one form, the word is given."""
+    """A place in a sentence, with the forms that may fill it."""
 
+    text: str
+    """The lemma, or the word if it is given."""
+    is_open: bool
     lemma: int
     suffix: int
     traits: NDArray[np.uint8]
@@ -62,7 +65,7 @@ class Vocabulary:
         self.free = lru_cache(cache_size)(self._free)
         self.given = lru_cache(cache_size)(self._given)
         traits = np.zeros(len(inventory.grammemes) + 1, np.uint8)
-        self.padding = Slot(PADDING, PADDING, traits, ("",), np.zeros((1, 1 + TAGS_PER_FORM), np.int32))
+        self.padding = Slot("", False, PADDING, PADDING, traits, ("",), np.zeros((1, 1 + TAGS_PER_FORM), np.int32))
 
     def _free(self, lemma: str) -> Slot:
         """A slot that any form of the lemma may fill."""
@@ -75,6 +78,8 @@ class Vocabulary:
             tags = [self._tags.get(tag, UNKNOWN) for tag in form.tags[:TAGS_PER_FORM]]
             rows.append([self._forms.get(word_key(form.text), UNKNOWN), *tags] + [0] * (TAGS_PER_FORM - len(tags)))
         return Slot(
+            lemma,
+            len(rows) > 1,
             self._lemmas.get(word_key(lemma), UNKNOWN),
             self._suffixes.get(suffix_key(lemma), UNKNOWN),
             traits,
@@ -89,7 +94,7 @@ class Vocabulary:
         if not found:
             slot = self.free(word)
         index = found[0] if found else 0
-        return replace(slot, forms=(word,), table=slot.table[index : index + 1])
+        return replace(slot, text=word, is_open=False, forms=(word,), table=slot.table[index : index + 1])
 
     def place(self, word: str, lemma: str) -> tuple[Slot, int]:
         """A lemma's open slot and a word's place in it; a word that is not there gets a slot to itself."""
@@ -100,7 +105,7 @@ class Vocabulary:
         """A slot that only some of a lemma's forms may fill."""
         slot = self.free(lemma)
         kept = [i for i, form in enumerate(slot.forms) if form in forms] or [0]
-        return replace(slot, forms=tuple(slot.forms[i] for i in kept), table=slot.table[kept])
+        return replace(slot, is_open=len(kept) > 1, forms=tuple(slot.forms[i] for i in kept), table=slot.table[kept])
 
     def tag_grammemes(self) -> NDArray[np.float32]:
         """[tags + 2, grammemes]: which grammemes each tag is made of."""

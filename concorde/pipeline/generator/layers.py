@@ -7,8 +7,6 @@ from torch import Tensor, nn
 
 from concorde.pipeline.kernels import Linear
 
-MASKED = -1e9
-
 
 @dataclass
 class Cache:

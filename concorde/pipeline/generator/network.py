@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from concorde.normalizer import ConcordeError
-from concorde.pipeline.generator.layers import MASKED, Block, Cache
-from concorde.pipeline.generator.pieces import EXEMPLAR_MESSAGE, EXEMPLAR_REPLY, PADDING, START
+from concorde.pipeline.decoding import MASKED, PADDING, START
+from concorde.pipeline.generator.layers import Block, Cache
+from concorde.pipeline.generator.pieces import EXEMPLAR_MESSAGE, EXEMPLAR_REPLY
 from concorde.pipeline.kernels import Linear, linear
 
 _TINY = 1e-12
@@ -51,14 +51,6 @@ class Memory:
         """The given sources, each as often as it is named."""
         layers = [(keys[rows], values[rows]) for keys, values in self.layers]
         return Memory(self.ids[rows], self.bias[rows], layers, self.copy_keys[rows])
-
-
-def pad(rows: Sequence[Sequence[int]], device: torch.device) -> Tensor:
-    """Lists of ids as [rows, longest]."""
-    ids = np.full((len(rows), max(map(len, rows))), PADDING, np.int64)
-    for i, row in enumerate(rows):
-        ids[i, : len(row)] = row
-    return torch.from_numpy(ids).to(device)
 
 
 class GeneratorNetwork(nn.Module):

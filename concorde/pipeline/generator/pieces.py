@@ -8,7 +8,8 @@ from typing import Literal, Self
 
 import sentencepiece
 
-PADDING, UNKNOWN, START, END = range(4)
+from concorde.pipeline.decoding import END, PADDING, START, UNKNOWN
+
 FORWARD, BACKWARD, BACKGROUND, EXEMPLAR_MESSAGE, EXEMPLAR_REPLY = range(4, 9)
 FIRST_ORDINARY = 9
 # Control symbols have ids but no spelling, so nothing that a user types can turn into one.

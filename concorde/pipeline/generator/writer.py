@@ -7,12 +7,12 @@ import numpy as np
 import torch
 
 from concorde.pipeline.batching import batches_by_length
+from concorde.pipeline.decoding import Search, pad
 from concorde.pipeline.devices import device_of
 from concorde.pipeline.folder import WEIGHTS, ModelFolder
-from concorde.pipeline.generator.layers import MASKED
-from concorde.pipeline.generator.network import GeneratorNetwork, GeneratorSettings, pad
-from concorde.pipeline.generator.pieces import END, FORWARD, Lemmas, Pieces
-from concorde.pipeline.generator.search import Search
+from concorde.pipeline.generator.network import GeneratorNetwork, GeneratorSettings
+from concorde.pipeline.generator.pieces import FORWARD, Lemmas, Pieces
+from concorde.pipeline.generator.steps import GeneratorSteps
 from concorde.pipeline.weights import pack_weights
 
 PART = "generator"
@@ -70,27 +70,17 @@ class Generator:
         replies: list[list[tuple[str, ...]]] = [[] for _ in prompts]
         for group in batches_by_length([max(len(source), 4 * count) for source in sources], SOURCE_TOKENS):
             search = self._search([sources[i] for i in group], count, sample)
-            for i, paths, totals in zip(group, search.paths.tolist(), search.totals.tolist(), strict=True):
-                whole = [path for path, total in zip(paths, totals, strict=True) if END in path and total > MASKED / 2]
-                replies[i] = list(dict.fromkeys(self.pieces.decode(path[1 : path.index(END)]) for path in whole))
+            for i, texts in zip(group, search.results(), strict=True):
+                replies[i] = list(dict.fromkeys(self.pieces.decode(ids) for ids, _ in texts))
         return replies
 
     def _search(self, sources: Sequence[list[int]], count: int, sample: bool) -> Search:
-        device, longest = device_of(self.network), self.network.settings.longest_reply
-        search = Search.start(self.network, self.network.encode(pad(sources, device)), count)
+        device, longest, chances = device_of(self.network), self.network.settings.longest_reply, None
         if sample:
             drawn = [np.random.default_rng(source).random((longest, count), np.float32) for source in sources]
             chances = torch.from_numpy(np.stack(drawn, 1)).to(device)
-        # Asking whether all replies have ended makes a GPU wait, so there it is asked less often.
-        stride = 1 if device.type == "cpu" else 4
-        for step in range(longest):
-            if sample:
-                search.sample_step(chances[step])
-            else:
-                search.beam_step()
-            if (step + 1) % stride == 0 and search.ended.all():
-                break
-        return search
+        steps = GeneratorSteps(self.network, self.network.encode(pad(sources, device)))
+        return Search.start(steps, len(sources), count, device).run(longest, chances)
 
     @torch.inference_mode()
     def score(self, direction: int, pairs: Sequence[tuple[Lemmas, Lemmas]]) -> list[Likelihood]:

@@ -1,0 +1,1 @@
+"""The parts of every network that spells: an alphabet, attention, decoders, and how to run them."""

@@ -1,0 +1,1 @@
+"""Training agreement: its examples, and a task for each kind of model."""
