@@ -40,7 +40,7 @@ def plan(lang: str, arch: str, corpora: Path, work: Path, minutes: float) -> Run
     own = shipped if arch == OURS else Recipe.read("small", arch)
     schedule = replace(own.schedule, minutes=minutes, cpu_clock=True, vectors=False)
     files = [*corpora.glob(f"{lang}/sentences/*"), *corpora.glob(f"{lang}/dialogs/*")]
-    files += ROOT.glob("data/everyday/*") if lang == "ru" else []
+    files += ROOT.glob("data/everyday/*" if lang == "ru" else f"data/{lang}/everyday.*")
     return Run(
         files=tuple(sorted(files)),
         out=work / f"{lang}-{arch}",

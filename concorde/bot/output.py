@@ -12,6 +12,7 @@ from tempfile import NamedTemporaryFile
 from typing import IO, Any
 
 from concorde.normalizer import ConcordeError
+from concorde.pipeline.files.lines import is_gzipped
 
 # JSON leaves Unicode's own line breaks as they are, and many readers would cut a line there.
 _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
@@ -61,6 +62,6 @@ def open_output(path: Path | None, *, sparing: str | None = None, encoding: str 
     if sparing and path.resolve() == Path(sparing).expanduser().resolve():
         raise ConcordeError(f"{path} is the database itself; write to another file.")
     with open_draft(path) as draft:
-        packed: Any = gzip.GzipFile("", "wb", fileobj=draft, mtime=0) if path.suffix.lower() == ".gz" else draft
+        packed: Any = gzip.GzipFile("", "wb", fileobj=draft, mtime=0) if is_gzipped(path) else draft
         with io.TextIOWrapper(packed, encoding, "backslashreplace", newline="") as text:
             yield text

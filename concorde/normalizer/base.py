@@ -1,11 +1,11 @@
 """What a language must provide, and what all languages share."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 
-from concorde.normalizer.spacing import join_tokens
+from concorde.normalizer.spacing import space_tokens
 from concorde.normalizer.tokens import clean, is_word, split_sentences, split_tokens
 
 
@@ -23,6 +23,8 @@ class Paradigm:
 
     forms: tuple[Form, ...]
     traits: frozenset[str]
+    guessed: bool = False
+    """Whether the lexicon lacks the word."""
 
 
 class Normalizer(ABC):
@@ -60,9 +62,21 @@ class Normalizer(ABC):
         """The variant of a chosen form that the sound of the next word calls for."""
         return word
 
+    def take_apart(self, words: Sequence[str]) -> list[list[str]]:
+        """The tokens of each written word or mark, in their clean spelling."""
+        return [[word] for word in words]
+
+    def put_together(self, left: str, right: str) -> tuple[str, str]:
+        """Two neighbouring pieces of text, with their space between them, changed if the language joins them."""
+        return left, right
+
+    def is_spaced(self, previous: str, token: str) -> bool:
+        """Whether the language puts a space between two tokens where others don't."""
+        return False
+
     def tokenize(self, text: str) -> list[str]:
         """Text to tokens."""
-        return split_tokens(clean(text))
+        return list(chain.from_iterable(self.take_apart(split_tokens(clean(text)))))
 
     def sentences(self, tokens: Sequence[str]) -> list[list[str]]:
         """Tokens to sentences."""
@@ -89,7 +103,22 @@ class Normalizer(ABC):
         """A word as it is written at the start of a sentence."""
         return word[:1].upper() + word[1:] if self.can_capitalize(word) else word
 
+    def join(self, tokens: Sequence[str]) -> str:
+        """Tokens to text, as they are."""
+        return self.weld(space_tokens(tokens, self.is_spaced))
+
+    def weld(self, pieces: Iterable[str]) -> str:
+        """Pieces of text end to end, put together where they meet. Each has its own spaces."""
+        done = [""]
+        for piece in pieces:
+            if piece.strip():
+                done[-1], piece = self.put_together(done[-1], piece)
+                done.append(piece)
+            else:
+                done[-1] += piece
+        return "".join(done)
+
     def detokenize(self, tokens: Sequence[str]) -> str:
         """Tokens to text, with a capital at the start of each sentence."""
         openers = self.openers(tokens)
-        return join_tokens([self.capitalize(token) if i in openers else token for i, token in enumerate(tokens)])
+        return self.join([self.capitalize(token) if i in openers else token for i, token in enumerate(tokens)])

@@ -32,6 +32,8 @@ _NOT_WORD = regex.compile(r"</?3+|[:;=]-?\w|.\uFE0F?\u20E3.*")
 _INVISIBLE = regex.compile(r"[\u00AD\u200B\u200E\u200F\u2060\uFEFF\p{Cs}]|(?!\s)\p{Cc}")
 _SENTENCE_END = regex.compile(r"[.!?…]+")
 _CLOSERS = frozenset(")]»”")
+FUSED = "‿"
+"""Starts a token that is written as one word with the token before it: French `au` is `à` and `‿le`."""
 
 
 def clean(text: str) -> str:

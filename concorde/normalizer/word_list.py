@@ -80,8 +80,14 @@ class ExtendedNormalizer(Normalizer):
     def smooth(self, word: str, following: str) -> str:
         return self.base.smooth(word, following)
 
-    def tokenize(self, text: str) -> list[str]:
-        return self.base.tokenize(text)
+    def take_apart(self, words: Sequence[str]) -> list[list[str]]:
+        return self.base.take_apart(words)
+
+    def put_together(self, left: str, right: str) -> tuple[str, str]:
+        return self.base.put_together(left, right)
+
+    def is_spaced(self, previous: str, token: str) -> bool:
+        return self.base.is_spaced(previous, token)
 
 
 def _corrected(paradigm: Paradigm, grammemes: set[str], text: str) -> Paradigm:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import starmap
 
 from concorde.pipeline.answers import Origin
 from concorde.pipeline.exemplars.store import Exemplars, Match
@@ -105,15 +106,14 @@ class Proposer:
         assert copy.match is not None
         reply, normalizer = self.reader.read_stored(copy.match.exchange.reply), self.reader.normalizer
         stray = set(copy.match.exchange.terms.split()) - {*message.terms, *message.folded}
-        places, allowed, start = set[int](), set[int](), 0
-        for sentence in normalizer.sentences(reply.tokens):
-            span = range(start, start := start + len(sentence))
+        places, allowed = set[int](), set[int]()
+        for span in starmap(range, normalizer.spans(reply.tokens)):
             places |= {
                 i
                 for i in span
                 if reply.folded[i] in stray and self.language.noun in normalizer.grammemes(reply.tokens[i])
             }
-            if "?" in sentence[-1] or not {self.language.speaker, self.language.listener}.isdisjoint(
+            if "?" in reply.tokens[span[-1]] or not {self.language.speaker, self.language.listener}.isdisjoint(
                 reply.folded[i] for i in span
             ):
                 allowed.update(span)

@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from concorde.normalizer import ConcordeError
+from concorde.normalizer import LANGUAGES, ConcordeError
 from concorde.pipeline import character, ranking
 from concorde.pipeline.agreement.inflector import Inflector, Line
 from concorde.pipeline.answers import SYSTEMS, Answer, Candidate, System, Turn
@@ -17,7 +17,7 @@ from concorde.pipeline.exemplars.spelling import Speller
 from concorde.pipeline.exemplars.store import Exemplars
 from concorde.pipeline.faq import store as faq
 from concorde.pipeline.faq.desk import Desk
-from concorde.pipeline.folder import ModelFolder
+from concorde.pipeline.folder import SHIPPED, ModelFolder
 from concorde.pipeline.generator import writer
 from concorde.pipeline.kernels import release_memory
 from concorde.pipeline.ranking import Evidence, RankingSettings
@@ -48,30 +48,27 @@ class Chatbot:
     """Answers messages. It keeps no conversation itself, so one instance serves any number of them."""
 
     def __init__(self, folder: ModelFolder, device: str = "auto") -> None:
-        self._folder, self._device = folder, choose_device(device)
+        self.folder, self._device = folder, choose_device(device)
         self.lang, self.version = folder.lang, folder.version
-        has_characters = character.PART in folder.parts
-        on_lemmas = writer.PART in folder.parts or not has_characters
-        self.systems: list[System] = [
-            name for name in SYSTEMS if (has_characters if name == "character" else on_lemmas)
-        ]
+        self.systems = _systems(folder)
         """What this model can answer with, the default first."""
         self.ranking = folder.settings(ranking.PART, RankingSettings)
         self.mmi_ranking = folder.settings(ranking.MMI_PART, RankingSettings)
-        self.persona = folder.settings(PERSONA_PART, Persona) if PERSONA_PART in folder.parts else Persona()
+        self.persona = folder.settings_or_defaults(PERSONA_PART, Persona)
         self._unreleased = 0
         self._style = self.persona.style
         self.inflector = Inflector.load(folder.path, device=device)
-        normalizer = self.inflector.normalizer
+        normalizer, on_lemmas = self.inflector.normalizer, writer.PART in folder.parts
         self.reader = Reader(normalizer, self._speller().respell if on_lemmas else None)
         self.wording = Wording(
             self.reader, self.inflector, self.exemplars.spellings if on_lemmas else {}, self.persona.name
         )
         self._chooser = Chooser(self.reader, self.exemplars.index if on_lemmas else ())
-        if on_lemmas:
-            self._on_lemmas = LemmaSystems(self.reader, self.exemplars, self.generator)
+        small_talk = (self.exemplars, self.generator) if on_lemmas else None
+        if small_talk:
+            self._on_lemmas = LemmaSystems(self.reader, *small_talk)
         self.faq = faq.Faq.load(folder, normalizer) if faq.PART in folder.parts else None
-        self._desk = self.faq and Desk(self.faq, self.reader, self.exemplars, self.generator)
+        self._desk = self.faq and Desk(self.faq, self.reader, small_talk)
 
     @classmethod
     def load(cls, model: str | Path | None = None, *, lang: str = "ru", device: str = "auto") -> Self:
@@ -81,17 +78,17 @@ class Chatbot:
     @cached_property
     def generator(self) -> writer.Generator:
         """The seq2seq on lemmas."""
-        return writer.Generator.load(self._folder, self._device)
+        return writer.Generator.load(self.folder, self._device)
 
     @cached_property
     def exemplars(self) -> Exemplars:
         """The stored exchanges."""
-        return Exemplars.load(self._folder, self._device)
+        return Exemplars.load(self.folder, self._device)
 
     @cached_property
     def character(self) -> character.CharacterModel:
         """The character-level baseline, which is loaded only if it is asked for."""
-        return character.CharacterModel.load(self._folder, self._device, self.reader)
+        return character.CharacterModel.load(self.folder, self._device, self.reader)
 
     def reply(self, message: str) -> str:
         """The reply to one message."""
@@ -115,6 +112,7 @@ class Chatbot:
             raise TypeError("answer() takes a list of messages; use reply() for a single one.")
         if (system := system or self.systems[0]) not in self.systems:
             raise ConcordeError(f"This model has no system {system!r}; use one of: {', '.join(self.systems)}.")
+        style.check(self.lang)
         pending = zip(messages, histories or [()] * len(messages), strict=True)
         answers = []
         while chunk := list(islice(pending, MESSAGES_AT_ONCE)):
@@ -130,6 +128,8 @@ class Chatbot:
         self, messages: Sequence[Passage], system: System = "pipeline", mmi: bool = True, *, exhaustive: bool = False
     ) -> list[list[Ranked]]:
         """Each message's proposals, best first. With `exhaustive`, the pipeline makes no shortlist."""
+        if not messages:
+            return []
         match system:
             case "pipeline":
                 examined = self._on_lemmas.pipeline(messages, None if exhaustive else self.ranking)
@@ -156,7 +156,8 @@ class Chatbot:
 
     def _request(self, text: str, history: Sequence[Turn], style: Style) -> Request:
         message = self.reader.read(text)
-        learned = listener_style(message, history, self.reader, self.inflector.stylist)
+        stylist = self.inflector.stylist
+        learned = listener_style(message, history, self.reader, stylist) if stylist else FREE
         return Request(message, [turn.reply for turn in history[-REMEMBERED_TURNS:]], self._style | learned | style)
 
     def _decide(self, requests: Sequence[Request], system: System, mmi: bool) -> list[Decision]:
@@ -222,3 +223,15 @@ class Chatbot:
         scores = round(evidence.forward, 2), round(evidence.backward, 2), round(score, 4)
         exemplar = proposal.match.exchange.message if proposal.match else None
         return Candidate(self.wording.lemmas(proposal), *scores, proposal.origin, exemplar)
+
+
+def _systems(folder: ModelFolder) -> list[System]:
+    parts = {"pipeline": [writer.PART, faq.PART], "character": [character.PART]}
+    if systems := [name for name in SYSTEMS if folder.parts.keys() & parts.get(name, [writer.PART])]:
+        return systems
+    if folder.path.parent != SHIPPED:
+        raise ConcordeError(f"{folder.path} holds no chatbot; run `concorde train chatbot` with it as --out.")
+    raise ConcordeError(
+        f"No chatbot ships for {LANGUAGES[folder.lang]} yet; make one with `concorde train chatbot DIALOGUES --lang "
+        f"{folder.lang} --out DIR`, or with `--faq FILE` for DIALOGUES, and then give `--model DIR`."
+    )

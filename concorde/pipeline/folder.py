@@ -3,6 +3,7 @@
 import gzip
 import hashlib
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -18,6 +19,7 @@ FORMAT = 1
 MANIFEST = "model.json"
 WEIGHTS = "weights.safetensors"
 SHIPPED = Path(__file__).parent / "models"
+LANGUAGE_CODE = re.compile("[a-z]{2,3}")
 
 T = TypeVar("T")
 
@@ -49,7 +51,8 @@ class ModelFolder:
                 name: {"settings": dict(part["settings"]), "files": dict(part["files"])}
                 for name, part in manifest["parts"].items()
             }
-            check_language(manifest["language"])
+            if not LANGUAGE_CODE.fullmatch(manifest["language"]):
+                raise ValueError
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise _damaged(path / MANIFEST, "is not a valid manifest") from error
         return cls(path, manifest["language"], parts)
@@ -62,7 +65,6 @@ class ModelFolder:
             if folder.lang != lang:
                 raise ConcordeError(f"{path} holds a model for {folder.lang!r}, not {lang!r}; choose another --out.")
             return folder
-        check_language(lang)
         if path.exists() and (not path.is_dir() or any(path.iterdir())):
             raise ConcordeError(f"{path} already holds something that is not a model; choose a new or empty --out.")
         folder = cls(path, lang, {})
@@ -77,6 +79,10 @@ class ModelFolder:
     def settings(self, part: str, kind: type[T]) -> T:
         """A part's settings."""
         return read_settings(kind, self._part(part)["settings"], f"{part} in {self.path / MANIFEST}")
+
+    def settings_or_defaults(self, part: str, kind: type[T]) -> T:
+        """The settings of a part that a folder needn't have."""
+        return self.settings(part, kind) if part in self.parts else kind()
 
     def architecture(self, part: str, default: str) -> str:
         """The `--arch` that a part was trained with."""
@@ -126,7 +132,7 @@ class ModelFolder:
 
     def _part(self, part: str) -> dict[str, Any]:
         if part not in self.parts:
-            command = "agreement" if part == "agreement" else "chatbot"
+            command = part if part in ("agreement", "reinflection") else "chatbot"
             raise ConcordeError(f"{self.path} has no {part} part; run `concorde train {command}` with it as --out.")
         return self.parts[part]
 

@@ -5,18 +5,26 @@ import tomllib
 from collections.abc import Iterable
 from functools import cache, lru_cache
 from pathlib import Path
+from typing import Any
 
 from concorde.normalizer import fold
 
 _LETTERS = re.compile(r"[^\W\d_]+")
 _LONGEST_WORD = 60
+_FOLDER = Path(__file__).parent / "languages"
+
+
+def read_texts(folder: Path, lang: str) -> dict[str, Any]:
+    """A folder's TOML file for a language, or the English one if it has none."""
+    name = lang if lang in {path.stem for path in folder.glob("*.toml")} else "en"
+    return tomllib.loads((folder / f"{name}.toml").read_text("utf-8"))
 
 
 class Language:
     """One language's word lists and the bot's own texts. The file says what each is for."""
 
     def __init__(self, lang: str) -> None:
-        facts = tomllib.loads((Path(__file__).parent / "languages" / f"{lang}.toml").read_text("utf-8"))
+        facts = read_texts(_FOLDER, "en") | read_texts(_FOLDER, lang)
         self.code_page: str = facts["code_page"]
         self.list_separator: str = facts["list_separator"]
         self.column_names: dict[str, list[str]] = facts["column_names"]

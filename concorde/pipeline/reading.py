@@ -63,7 +63,9 @@ class Reader:
             chosen = [*spans[-1:], *sorted(spans, key=lambda span: span[0] - span[1])[:1]]
         parts = {whole.terms: whole}
         for start, end in chosen:
-            part = self._passage(" ".join(whole.tokens[start:end]), whole.tokens[start:end], whole.lemmas[start:end])
+            part = self._passage(
+                self.normalizer.join(whole.tokens[start:end]), whole.tokens[start:end], whole.lemmas[start:end]
+            )
             parts.setdefault(part.terms, part)
         return list(parts.values())
 
@@ -103,14 +105,14 @@ class Reader:
 
     def _clauses(self, tokens: Sequence[str], folded: Sequence[str]) -> list[tuple[int, int]]:
         """Sentences, cut further after a smiley or an emoji and before a turn to the listener."""
-        cuts, start = [0], 0
-        for sentence in self.normalizer.sentences(tokens):
-            for i in range(start + 1, start + len(sentence)):
+        cuts = [0]
+        for start, end in self.normalizer.spans(tokens):
+            for i in range(start + 1, end):
                 smiled = is_word(tokens[i]) and tokens[i - 1][-1] in ")(" and tokens[i - 1] != "("
                 turns = folded[i] == self.language.turning_word and self._opens_question(folded[i : i + 4], turned=True)
                 if smiled or turns or (is_word(tokens[i]) and ord(tokens[i - 1][0]) > 0x2600):
                     cuts.append(i)
-            cuts.append(start := start + len(sentence))
+            cuts.append(end)
         return [(a, b) for a, b in pairwise(cuts) if any(map(is_word, tokens[a:b]))]
 
     def _asks(self, tokens: Sequence[str], folded: Sequence[str]) -> bool:

@@ -54,8 +54,8 @@ class Wording:
 
     def written(self, text: str, style: Style) -> Line:
         """A finished text, in which only what the style demands will change."""
-        passage, template = self.reader.read_stored(text), Template()
-        template.add_open(text, self.reader.normalizer)
+        passage, template = self.reader.read_stored(text), Template(self.reader.normalizer)
+        template.add_open(text)
         slots = list(map(self.inflector.vocabulary.given, passage.tokens, passage.lemmas))
 
         def render(words: list[str]) -> str:
@@ -65,22 +65,22 @@ class Wording:
 
     def guesses_gender(self, proposal: Proposal, style: Style) -> bool:
         """Whether a proposal can't be worded without showing a listener's gender that isn't known."""
-        if style.listener_gender:
+        if style.listener_gender or (stylist := self.inflector.stylist) is None:
             return False
-        line, stylist = self.line(proposal, style), self.inflector.stylist
+        line = self.line(proposal, style)
         ((words, _),) = self.inflector.model.fill([line.slots], [line.question])
         return stylist.needs_gender(stylist.parse(words, line.lemmas, line.setting), line.style.address)
 
     def _find_setting(self, message: str) -> Setting:
-        passage = self.reader.read_stored(message[-500:])
-        return self.inflector.stylist.shown(passage.tokens, passage.lemmas)[2]
+        passage, stylist = self.reader.read_stored(message[-500:]), self.inflector.stylist
+        return stylist.shown(passage.tokens, passage.lemmas)[2] if stylist else Setting()
 
     def _touched(self, proposal: Proposal, stored: Passage) -> set[int]:
         """The swapped words, and the words of their sentences that may have to agree with them."""
         normalizer, language = self.reader.normalizer, self.reader.language
-        touched, start = set[int](), 0
-        for sentence in normalizer.sentences(stored.tokens):
-            span = range(start, start := start + len(sentence))
+        touched = set[int]()
+        for start, end in normalizer.spans(stored.tokens):
+            span, sentence = range(start, end), stored.tokens[start:end]
             if swapped := {i for i in span if proposal.lemmas[i] != stored.folded[i]}:
                 agreeing = language.agrees_with_noun
                 if not {language.speaker, language.listener}.isdisjoint(map(fold, sentence)):

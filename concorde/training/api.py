@@ -10,12 +10,16 @@ from typing import Any, Literal
 import torch
 
 from concorde.normalizer import ConcordeError, check_language
+from concorde.normalizer.listed import pack_list
 from concorde.pipeline import cluster
+from concorde.pipeline.agreement import base as agreement
 from concorde.pipeline.agreement.architectures import ARCHITECTURES
 from concorde.pipeline.agreement.inflector import Inflector
 from concorde.pipeline.chatbot import Chatbot
 from concorde.pipeline.devices import choose_device
-from concorde.pipeline.folder import MANIFEST, SHIPPED, ModelFolder, write_atomically
+from concorde.pipeline.files.lines import read_lines
+from concorde.pipeline.folder import LANGUAGE_CODE, MANIFEST, SHIPPED, ModelFolder, write_atomically
+from concorde.pipeline.lexicon import stored_list
 from concorde.training.agreement.train import train_agreement
 from concorde.training.chatbot import train_chatbot
 from concorde.training.corpus.base import ReadOptions
@@ -49,7 +53,8 @@ def train(
     name: str | None = None,
     gender: str | None = None,
     words: str | Path | None = None,
-    lang: str = "ru",
+    lang: str | None = None,
+    lexicon: str | Path | None = None,
     arch: str | None = None,
     dev: str | Path | None = None,
     minutes: float | None = None,
@@ -61,6 +66,7 @@ def train(
     """Train into the folder `out`, resuming if it holds an earlier run, and return that folder.
 
     `start` is a model folder to start from, or a language for its shipped model. `minutes` overrides the recipe's.
+    `lang` is that of `start` or `out` if either is a model, and Russian unless given.
     """
     if kind not in _TRAINERS:
         raise ConcordeError(f"Can't train {kind!r}; use one of: {', '.join(_TRAINERS)}.")
@@ -72,8 +78,7 @@ def train(
         raise ConcordeError(
             f"There is nothing to train on; give at least one FILE{', or --faq' * (kind == 'chatbot')}."
         )
-    _check_files(*files, *filter(None, [dev, faq, words]))
-    check_language(lang)
+    _check_files(*files, *filter(None, [dev, faq, words, lexicon]))
     recipe = recipe or ("small" if kind == "agreement" and arch in ARCHITECTURES[1:] else None)
     plan = Recipe.read(recipe, arch) if recipe else Recipe()
     if minutes is not None:
@@ -86,16 +91,19 @@ def train(
         base = ModelFolder.open(SHIPPED / start if shipped else start)
     torch.manual_seed(plan.schedule.seed)
     with _own_copy(Path(out)) as folder:
+        earlier = ModelFolder.open(folder) if (folder / MANIFEST).exists() else None
+        lang = base.lang if base else lang or (earlier.lang if earlier else "ru")
         run = Run(
             files=tuple(map(Path, files)),
             out=folder,
-            lang=base.lang if base else lang,
+            lang=lang,
             arch=arch,
             dev=Path(dev) if dev else None,
             start=base.path if base else None,
             recipe=plan,
             device=choose_device(device),
             reading=reading or ReadOptions(),
+            lexicon=_choose_lexicon(kind, lexicon, lang, earlier if earlier and earlier.parts else base),
         )
         fittings = Fittings.read(run, faq, name, gender, words)  # first, so that a mistake costs no time
         if files:
@@ -137,6 +145,21 @@ def _own_copy(out: Path) -> Iterator[Path]:
             name, content = files.popitem()
             write_atomically(folder / name, content)
         yield Path(folder)
+
+
+def _choose_lexicon(kind: str, path: str | Path | None, lang: str, model: ModelFolder | None) -> bytes | None:
+    """The list that is given, or that of the model which training goes on from. None for a built-in lexicon."""
+    stored = stored_list(model) if model else None
+    if path is None:
+        if stored is None:
+            check_language(lang)
+        return stored
+    if kind != "agreement" or not LANGUAGE_CODE.fullmatch(lang):
+        raise ConcordeError("--lexicon is for `train agreement`, with a --lang of two or three letters, such as cs.")
+    given = pack_list(read_lines(Path(path), lang), str(path))
+    if model and given != stored and agreement.PART in model.parts:
+        raise ConcordeError(f"{model.path} was trained with another lexicon; choose a new --out, and no --from.")
+    return given
 
 
 def _check_files(*paths: str | Path) -> None:

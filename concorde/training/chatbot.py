@@ -5,13 +5,15 @@ import random
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
-from concorde.normalizer import ConcordeError, get_normalizer
+from concorde.normalizer import ConcordeError
 from concorde.pipeline import ranking
 from concorde.pipeline.agreement import base as agreement
 from concorde.pipeline.exemplars import store
 from concorde.pipeline.exemplars.store import Exchange, Exemplars, save_exchanges
 from concorde.pipeline.folder import ModelFolder
+from concorde.pipeline.generator import writer
 from concorde.pipeline.reading import Reader
 from concorde.training.character import train_character
 from concorde.training.corpus.pairs import (
@@ -41,16 +43,14 @@ OVERRULING = 0.8
 
 def train_chatbot(run: Run) -> None:
     """Train on dialogues. Agreement and the ranking weights are copied in, so the folder stands alone."""
-    reader, recipe = Reader(get_normalizer(run.lang)), run.recipe
-    sources = [
-        Source(read_pairs(path, run.lang, run.reading, background=recipe.is_background(path)), recipe.share(path))
-        for path in run.files
-    ]
+    reader, recipe = Reader(run.normalizer), run.recipe
+    read = partial(read_pairs, lang=run.lang, options=run.reading, lexicon=run.lexicon)
+    sources = [Source(read(path, background=recipe.is_background(path)), recipe.share(path)) for path in run.files]
     stored, inherited = _own(sources), run.start
     run = _advise(run, sources)
     if run.dev is None:
         sources, development = split_by_reply(sources, random.Random(recipe.schedule.seed))
-    elif not (development := list(sample([Source(read_pairs(run.dev, run.lang, run.reading))], MOST_HELD_PAIRS))):
+    elif not (development := list(sample([Source(read(run.dev))], MOST_HELD_PAIRS))):
         raise ConcordeError(f"{run.dev} has no usable exchange; give --dev a file like those you train on.")
 
     folder = run.open_folder(agreement.PART, ranking.PART, ranking.MMI_PART)
@@ -89,14 +89,14 @@ def _advise(run: Run, sources: Sequence[Source]) -> Run:
             "gather more, or give fixed questions and answers with --faq."
         )
     count = sum(len(source.pairs) for source in sources)
-    if run.start or run.recipe.network or count >= FEWEST_FROM_SCRATCH:
+    if run.start or run.recipe.network or count >= FEWEST_FROM_SCRATCH or not (shipped := run.lender(writer.PART)):
         return run
     log.warning(
         "%d exchanges are too few to learn a language from, so training starts from the shipped network. The bot will "
         "know only your dialogues: add --from %s to keep the shipped small talk, or use --faq for fixed answers.",
         *(count, run.lang),
     )
-    return replace(run, start=ModelFolder.open(lang=run.lang).path)
+    return replace(run, start=shipped.path)
 
 
 def _not_overruled(base: Exemplars, own: Sequence[Pair]) -> list[Exchange]:

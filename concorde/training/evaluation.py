@@ -10,6 +10,7 @@ from typing import Any
 import sacrebleu
 
 from concorde.normalizer import ConcordeError, fold, is_word
+from concorde.normalizer.tokens import FUSED
 from concorde.pipeline.agreement.inflector import Inflector
 from concorde.pipeline.agreement.template import is_template
 from concorde.pipeline.agreement.vocabulary import commonest_form
@@ -17,6 +18,7 @@ from concorde.pipeline.chatbot import Chatbot
 from concorde.pipeline.files.lines import extension, read_lines
 from concorde.pipeline.generator.pieces import BACKWARD, FORWARD
 from concorde.pipeline.generator.writer import Likelihood
+from concorde.pipeline.lexicon import stored_list
 from concorde.training.corpus.dialogues import is_dialogue_file, read_texts
 from concorde.training.corpus.preparation import read_pairs
 
@@ -37,7 +39,7 @@ def evaluate_agreement(inflector: Inflector, path: Path, *, by_length: bool = Fa
     for turns in read_texts(path, normalizer.lang):
         for question, turn in pairwise(["", *turns]):
             tokens = normalizer.tokenize(turn)
-            if 0 < sum(map(is_word, tokens)) <= MOST_WORDS and (not dialogues or "?" in question):
+            if 0 < len(_marks(tokens, tokens)) <= MOST_WORDS and (not dialogues or "?" in question):
                 questions.append(question)
                 lines.append(tokens)
     if not lines:
@@ -78,19 +80,26 @@ def _evaluate_templates(inflector: Inflector, path: Path) -> dict[str, Any]:
 
 def accuracy(guesses: Sequence[Sequence[str]], lines: Sequence[Sequence[str]]) -> dict[str, float]:
     """The percentage of words right, and of lines with every word right, without punctuation, case or ё."""
-    marks = [
-        [fold(guess) == fold(token) for guess, token in zip(guessed, line, strict=True) if is_word(token)]
-        for guessed, line in zip(guesses, lines, strict=True)
-    ]
+    marks = list(map(_marks, guesses, lines))
     return {
         "word": _percent(sum(map(sum, marks)), sum(map(len, marks))),
         "sentence": _percent(sum(map(all, marks)), len(marks)),
     }
 
 
+def _marks(guesses: Sequence[str], tokens: Sequence[str]) -> list[bool]:
+    """Whether each word is right. A contraction such as `au` is one word, and right only if both its tokens are."""
+    marks: list[bool] = []
+    for guess, token in zip(guesses, tokens, strict=True):
+        if is_word(token):
+            so_far = marks.pop() if marks and token.startswith(FUSED) else True
+            marks.append(so_far and fold(guess) == fold(token))
+    return marks
+
+
 def evaluate_chatbot(chatbot: Chatbot, path: Path) -> dict[str, Any]:
     """The generator's perplexity on a file's exchanges, and the variety, chrF and origins of the bot's own replies."""
-    pairs = list(read_pairs(path, chatbot.lang))
+    pairs = list(read_pairs(path, chatbot.lang, lexicon=stored_list(chatbot.folder)))
     if not pairs:
         raise ConcordeError(f"{path} has no usable exchange; there is nothing to measure.")
     answers = chatbot.answer([pair.exchange.message for pair in pairs])

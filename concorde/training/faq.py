@@ -1,10 +1,9 @@
 """Reading an owner's FAQ."""
 
 import logging
-from collections import Counter
 from pathlib import Path
 
-from concorde.normalizer import ConcordeError, fold, get_normalizer
+from concorde.normalizer import ConcordeError, Normalizer, fold
 from concorde.pipeline.faq.store import Entry, faq_terms
 from concorde.pipeline.files.lines import extension
 from concorde.pipeline.files.table import FORMATS
@@ -17,17 +16,12 @@ log = logging.getLogger(__name__)
 MOST_ENTRIES, LONGEST_TEXT = 20_000, 32_767
 
 
-def read_faq(path: Path, lang: str, options: ReadOptions) -> list[Entry]:
+def read_faq(path: Path, normalizer: Normalizer, options: ReadOptions) -> list[Entry]:
     """The entries of a table, exactly as they are written. A row that gives none is named."""
     if extension(path) not in FORMATS:
         raise ConcordeError(f"{path} is not a table; give the FAQ as .xlsx, .csv, .tsv or .jsonl.")
-    reader, entries, firsts, dropped = (
-        Reader(get_normalizer(lang)),
-        dict[Entry, None](),
-        dict[str, tuple[str, str]](),
-        Counter[str](),
-    )
-    for turns, alternates, place, fault in read_dialogues(path, lang, options):
+    reader, entries, firsts, dropped = Reader(normalizer), dict[Entry, None](), dict[str, tuple[str, str]](), 0
+    for turns, alternates, place, fault in read_dialogues(path, normalizer.lang, options):
         if not fault and (len(turns) != 2 or not alternates):
             raise ConcordeError(f"{path} is not an FAQ; give a table with a column of questions and one of answers.")
         if not fault and max(map(len, turns)) > LONGEST_TEXT:
@@ -35,7 +29,7 @@ def read_faq(path: Path, lang: str, options: ReadOptions) -> list[Entry]:
         elif not fault and not (faq_terms(reader.read(turns[0])) and turns[1].strip()):
             fault = "without words"
         if fault:
-            dropped[fault] += 1
+            dropped += 1
             log.warning("%s, %s is dropped: it is one %s.", path, place, fault)
             continue
         entries[entry := Entry(*turns)] = None
@@ -49,5 +43,5 @@ def read_faq(path: Path, lang: str, options: ReadOptions) -> list[Entry]:
     if not entries:
         raise ConcordeError(f"{path} has no row with both a question and an answer; fill in at least one.")
     answers = len({entry.answer for entry in entries})
-    log.info("%s: kept %d questions with %d answers; dropped %d rows.", path, len(entries), answers, dropped.total())
+    log.info("%s: kept %d questions with %d answers; dropped %d rows.", path, len(entries), answers, dropped)
     return list(entries)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
-from concorde.normalizer import ConcordeError, get_normalizer, is_word
+from concorde.normalizer import ConcordeError, is_word
 from concorde.pipeline import lexicon, ranking
 from concorde.pipeline.agreement import base as agreement
 from concorde.pipeline.exemplars import meaning, store
@@ -32,30 +32,32 @@ class Fittings:
         cls, run: Run, faq: str | Path | None, name: str | None, gender: str | None, words: str | Path | None
     ) -> Self:
         """Read and check them all."""
-        if name and not (
-            len(tokens := get_normalizer(run.lang).tokenize(name)) in (1, 2, 3) and all(map(is_word, tokens))
-        ):
+        if name and not (len(tokens := run.normalizer.tokenize(name)) in (1, 2, 3) and all(map(is_word, tokens))):
             raise ConcordeError(f"The bot can't be called {name[:40]!r}; give a name of one to three words.")
+        Style.parse(gender).check(run.lang)
         persona = {"name": name, "gender": Style.parse(gender).speaker_gender}
         return cls(
-            read_faq(Path(faq), run.lang, run.reading) if faq else [],
+            read_faq(Path(faq), run.normalizer, run.reading) if faq else [],
             {key: value for key, value in persona.items() if value},
-            lexicon.read_word_list(Path(words), run.lang) if words else None,
+            lexicon.read_word_list(Path(words), run.normalizer) if words else None,
         )
 
     def install(self, run: Run) -> None:
         """Put them into the run's folder. If that holds no chatbot, it gets the starting model's or the shipped one."""
         folder = run.open_folder(*() if run.files else _CHATBOT, *[matching.PART] * bool(self.entries))
-        if run.start or not run.files:
+        if self.entries and matching.PART not in folder.parts:
+            raise ConcordeError(
+                f"Nothing matches FAQs in {run.lang!r} yet; run `concorde train matching` into {run.out}."
+            )
+        if run.start or not (run.files or run.lexicon):
             # The shipped persona goes with the shipped dialogues alone, since it would change an owner's.
             base = ModelFolder.open(run.start, run.lang)
-            if base.path.parent != SHIPPED or folder.parts.get(store.PART) == base.parts[store.PART]:
+            if base.path.parent != SHIPPED or folder.parts.get(store.PART) == base.parts.get(store.PART):
                 for part in sorted({PERSONA_PART, lexicon.PART} & (base.parts.keys() - folder.parts.keys())):
                     folder.copy_part(part, base)
         if self.entries:
             save_entries(folder, self.entries)
         if self.persona:
-            before = folder.settings(PERSONA_PART, Persona) if PERSONA_PART in folder.parts else Persona()
-            folder.write(PERSONA_PART, replace(before, **self.persona), {})
+            folder.write(PERSONA_PART, replace(folder.settings_or_defaults(PERSONA_PART, Persona), **self.persona), {})
         if self.words is not None:
             folder.write(lexicon.PART, {}, {lexicon.WORDS: self.words})

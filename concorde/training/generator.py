@@ -12,7 +12,7 @@ from concorde.pipeline.generator.pieces import BACKGROUND, BACKWARD, FORWARD, Le
 from concorde.pipeline.generator.writer import PART, Generator
 from concorde.pipeline.reading import Reader
 from concorde.pipeline.settings import read_settings
-from concorde.training.corpus.pairs import Pair, Source, sample
+from concorde.training.corpus.pairs import Pair, Source, by_reply, sample
 from concorde.training.run import Run
 from concorde.training.seq2seq import UNPROMPTED, Example, Seq2SeqTask
 from concorde.training.vectors import start_from_vectors
@@ -44,7 +44,7 @@ def train_generator(
         )
         generator = Generator(pieces, GeneratorNetwork(settings, len(pieces)))
         if run.recipe.schedule.vectors:
-            start_from_vectors(generator.network.pieces, pieces.words(), length=1.0)
+            start_from_vectors(generator.network.pieces, pieces.words(), run.lang, length=1.0)
     run.train(PART, GeneratorTask(generator, folder, sources, own, development, exemplars, reader), run.recipe.schedule)
 
 
@@ -104,14 +104,12 @@ class GeneratorTask(Seq2SeqTask):
     def _find_neighbours(self, pairs: Sequence[Pair], exemplars: Exemplars) -> dict[Pair, list[tuple[Lemmas, Lemmas]]]:
         """For a sample of the pairs, the nearest other exchanges, and a rewording if there is one."""
         some = random.Random(0).sample(pairs, min(len(pairs), NEIGHBOURS_FOR))
-        by_reply: dict[Lemmas, list[Pair]] = {}
-        for pair in pairs:
-            by_reply.setdefault(pair.reply, []).append(pair)
+        twins = by_reply(pairs)
         neighbours: dict[Pair, list[tuple[Lemmas, Lemmas]]] = {}
         for pair, matches in zip(some, exemplars.nearest([pair.terms for pair in some], 2), strict=True):
             others = [m.exchange for m in matches if m.exchange.reply != pair.exchange.reply]
             neighbours[pair] = [
                 (other.terms.split(), self.reader.read_stored(other.reply).folded) for other in others[:1]
             ]
-            neighbours[pair] += [(twin.terms, twin.reply) for twin in by_reply[pair.reply][:3] if twin is not pair][:2]
+            neighbours[pair] += [(twin.terms, twin.reply) for twin in twins[pair.reply][:3] if twin is not pair][:2]
         return neighbours

@@ -75,12 +75,15 @@ class Trainer(Generic[E]):
         position, schedule, seconds = self.position, self.schedule, 60 * self.schedule.minutes
         # An interrupted run takes up its schedule where it stopped; a finished one goes back halfway.
         begun = position.progress if position.progress < 1 else 0.5
-        clock = time.process_time if schedule.cpu_clock else time.monotonic
+        clock = _processor_time if schedule.cpu_clock else time.monotonic
         start = checked = clock()
         earlier, passes, improved, losses, position.progress = position.seconds, 0.0, 0.0, [], begun
         with progress_bar("Training", 1, log_seconds=math.inf) as show:
             for examples, share in training_batches(self.task, schedule, position):
-                position.step, position.examples = position.step + 1, position.examples + len(examples)
+                position.step, position.examples = (
+                    position.step + 1,
+                    position.examples + len(examples) * cluster.join().size,
+                )
                 losses.append(self._step(examples, schedule.rate(position.step, position.progress)))
                 now, passes = clock(), passes + share
                 stepped = position.step / schedule.steps if schedule.steps else 0
@@ -135,6 +138,10 @@ class Trainer(Generic[E]):
             *(100 * done, position.seconds / 60, position.step, training_loss, loss, "  (saved)" if best else ""),
         )
         return best
+
+
+def _processor_time() -> float:
+    return time.process_time() * cluster.join().size
 
 
 def _has_bfloat16(device: torch.device) -> bool:

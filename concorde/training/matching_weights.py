@@ -44,7 +44,7 @@ def put_cases(
     faqs: Sequence[list[Topic]],
     small_talk: Sequence[str],
     matching: Matching,
-    exemplars: Exemplars,
+    exemplars: Exemplars | None,
     reader: Reader,
     chance: random.Random,
 ) -> Iterator[Case]:

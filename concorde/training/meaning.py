@@ -11,8 +11,10 @@ from torch.nn import functional
 from concorde.normalizer import is_word
 from concorde.pipeline.exemplars.meaning import PART, Meaning, MeaningSettings
 from concorde.pipeline.exemplars.tfidf import TfIdf
+from concorde.pipeline.faq import matching
+from concorde.pipeline.faq.matching import Matching
 from concorde.pipeline.folder import ModelFolder
-from concorde.training.corpus.pairs import Pair
+from concorde.training.corpus.pairs import Pair, by_reply
 from concorde.training.run import Run
 from concorde.training.vectors import word_vectors
 
@@ -48,9 +50,9 @@ class MeaningTask:
     def __init__(
         self, meaning: Meaning, folder: ModelFolder, pairs: Sequence[Pair], development: Sequence[Pair]
     ) -> None:
-        self.network, self.folder, self.sources = meaning, folder, [(_by_reply(pairs), 1.0)]
+        self.network, self.folder, self.sources = meaning, folder, [(list(by_reply(pairs).values()), 1.0)]
         # They all share a batch, where two examples from one reply would each count as the other's mistake.
-        self._development = [_examples(group, random.Random(0))[-1] for group in _by_reply(development)]
+        self._development = [_examples(group, random.Random(0))[-1] for group in by_reply(development).values()]
 
     def examples(self, group: list[Pair], chance: random.Random) -> list[Example]:
         def thin(line: tuple[str, ...]) -> tuple[str, ...]:
@@ -77,13 +79,6 @@ class MeaningTask:
         return torch.as_tensor(both), 2 * len(examples)
 
 
-def _by_reply(pairs: Sequence[Pair]) -> list[list[Pair]]:
-    groups: dict[tuple[str, ...], list[Pair]] = {}
-    for pair in pairs:
-        groups.setdefault(pair.reply, []).append(pair)
-    return list(groups.values())
-
-
 def _examples(group: list[Pair], chance: random.Random) -> list[Example]:
     """Of pairs that share a reply: some of their messages paired with it, and each paired with another."""
     messages = [pair.terms for pair in chance.sample(group, min(len(group), MOST_REWORDINGS))]
@@ -93,20 +88,31 @@ def _examples(group: list[Pair], chance: random.Random) -> list[Example]:
     return examples
 
 
+def lent_vectors(run: Run) -> Meaning | None:
+    """The meaning vectors of the starting or the shipped model. A language with no chatbot lends those of its FAQs."""
+    if folder := run.lender(PART):
+        return Meaning.load(folder, torch.device("cpu"))
+    return Matching.load(folder).vectors if (folder := run.lender(matching.PART)) else None
+
+
 def _starting_vectors(run: Run, pairs: Sequence[Pair], others: Iterable[Pair]) -> Meaning:
-    """Navec's vectors if the recipe asks for them, else those of the shipped model, scaled by each lemma's rarity."""
+    """Pretrained vectors if the recipe asks for them, scaled by each lemma's rarity, or else the lent ones."""
     settings = MeaningSettings()
     own, more = (Counter(lemma for pair in some for lemma in pair.terms + pair.reply) for some in (pairs, others))
-    base = None if run.recipe.schedule.vectors else Meaning.load(run.base_folder(PART), torch.device("cpu"))
+    base = None if run.recipe.schedule.vectors else lent_vectors(run)
     wanted = [lemma for counts in (own, more) for lemma, _ in counts.most_common() if is_word(lemma) or lemma == "?"]
-    lemmas = list(dict.fromkeys(wanted + (base.lemmas if base else [])))[: max(settings.lemmas, len(own))]
+    lemmas = list(dict.fromkeys(wanted + (list(filter(str.isalpha, base.lemmas)) if base else [])))[
+        : max(settings.lemmas, len(own))
+    ]
     meaning, index = Meaning(base.settings if base else settings, lemmas), TfIdf([pair.terms for pair in pairs])
     lengths = 3 * torch.tensor([min(index.rarity(lemma), 0.8) for lemma in lemmas])[:, None]
     if base:
         rows = dict(zip(base.lemmas, base.vectors.weight.detach(), strict=True))
         vectors = torch.stack([rows.get(lemma, torch.zeros(base.settings.width)) for lemma in lemmas])
+    elif run.recipe.schedule.vectors:
+        vectors = lengths * word_vectors(lemmas, settings.width, run.lang)
     else:
-        vectors = lengths * word_vectors(lemmas, settings.width)
+        vectors = torch.zeros(len(lemmas), settings.width)
     noise = lengths * functional.normalize(torch.randn_like(vectors))
     meaning.vectors.weight.data = torch.where(vectors.any(1, keepdim=True), vectors, noise)
     return meaning

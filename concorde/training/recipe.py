@@ -24,7 +24,7 @@ class Schedule:
     patience: int = 0
     """If above zero, it also ends when this many passes have brought no better development loss."""
     cpu_clock: bool = False
-    """Count `minutes` as processor time over all threads, which makes runs comparable on a busy machine."""
+    """Count `minutes` as processor time over all threads and processes, so that runs on a busy machine compare."""
     batch_tokens: int = 2000
     batch_size: int = 0
     """If above zero, a batch is this many examples, whatever their tokens."""
@@ -38,7 +38,7 @@ class Schedule:
     weight_decay: float = 0.05
     seed: int = 1
     vectors: bool = False
-    """Start from the pretrained navec word vectors (the `vectors` extra)."""
+    """Start from pretrained word vectors (the `vectors` extra)."""
 
     def __post_init__(self) -> None:
         if self.optimizer not in ("adamw", "adadelta"):

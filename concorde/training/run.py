@@ -9,7 +9,9 @@ from typing import TypeVar
 import torch
 
 from concorde.normalizer import Normalizer, get_normalizer
-from concorde.pipeline.folder import MANIFEST, ModelFolder
+from concorde.pipeline import ranking
+from concorde.pipeline.folder import MANIFEST, SHIPPED, ModelFolder
+from concorde.pipeline.lexicon import LIST, LIST_PART, stored_list
 from concorde.training.checkpoint import Position
 from concorde.training.corpus.base import ReadOptions
 from concorde.training.loop import Trainer
@@ -34,29 +36,36 @@ class Run:
     recipe: Recipe
     device: torch.device
     reading: ReadOptions
+    lexicon: bytes | None = None
+    """A list of lemmas and forms that stands in for the language's own lexicon."""
 
     @property
     def normalizer(self) -> Normalizer:
         """The lexicon that the files are read with."""
-        return get_normalizer(self.lang)
+        return get_normalizer(self.lang, self.lexicon)
 
     def open_folder(self, *borrowed: str) -> ModelFolder:
-        """The folder to train into. Of the `borrowed` parts, those that it lacks are copied in."""
+        """The folder to train into. Of the `borrowed` parts, those that it lacks and can borrow are copied in."""
         folder = ModelFolder.create(self.out, self.lang)
+        if self.lexicon and self.lexicon != stored_list(folder):
+            folder.write(LIST_PART, {}, {LIST: self.lexicon})
         for part in borrowed:
-            if part not in folder.parts:
-                folder.copy_part(part, self.base_folder(part))
+            if part not in folder.parts and (lender := self.lender(part)):
+                folder.copy_part(part, lender)
         return folder
 
     def starting_folder(self, part: str) -> Path | None:
         """Where a part's vocabulary and weights come from: an earlier run, the model to start from, or nowhere."""
         resumes = (self.out / MANIFEST).exists() and part in ModelFolder.open(self.out).parts
-        return self.out if resumes else self.start and self.base_folder(part).path
+        lender = self.lender(part) if self.start else None
+        return self.out if resumes else lender.path if lender else None
 
-    def base_folder(self, part: str) -> ModelFolder:
-        """The model that lends a part: the one to start from if it has it, or else the shipped one."""
-        base = ModelFolder.open(self.start, self.lang)
-        return base if part in base.parts else ModelFolder.open(lang=self.lang)
+    def lender(self, part: str) -> ModelFolder | None:
+        """The model to start from if it has a part, or else the shipped one. The ranking weights fit any language."""
+        paths = [self.start, None if self.lexicon else SHIPPED / self.lang]
+        paths += [SHIPPED / "ru"] * (part in (ranking.PART, ranking.MMI_PART))
+        folders = (ModelFolder.open(path) for path in paths if path)
+        return next((folder for folder in folders if part in folder.parts), None)
 
     def train(self, part: str, task: Task[E], schedule: Schedule, *, resumes: bool = True) -> Position:
         """Run the training loop on a part."""

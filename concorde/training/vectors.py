@@ -11,12 +11,15 @@ import torch
 
 from concorde.normalizer import ConcordeError, fold
 
+MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+_INSTALL = 'This training needs pretrained vectors; install them with `pip install ".[vectors]"`.'
+
 
 def natasha_data(name: str) -> Path:
     """A file of the natasha package, which itself is never imported: it needs pymorphy2."""
     package = find_spec("natasha")
     if package is None or package.origin is None:
-        raise ConcordeError('This training needs pretrained vectors; install them with `pip install ".[vectors]"`.')
+        raise ConcordeError(_INSTALL)
     return Path(package.origin).parent / "data" / name
 
 
@@ -29,13 +32,24 @@ def navec() -> Any:
     return Navec.load(path)
 
 
-def word_vectors(words: Sequence[str], width: int) -> torch.Tensor:
-    """[words, width]: navec's principal components, each row of length one, or zero for a word it lacks."""
-    table = navec()
-    found = [i for i, word in enumerate(words) if fold(word) in table]
-    result = torch.zeros(len(words), width)
+def _pretrained(words: Sequence[str], lang: str) -> tuple[list[int], torch.Tensor]:
+    """Which words have a vector, and those vectors: navec's for Russian, and multilingual MiniLM's for the rest."""
+    if lang == "ru":
+        table = navec()
+        found = [i for i, word in enumerate(words) if fold(word) in table]
+        return found, torch.from_numpy(np.array([table[fold(words[i])] for i in found]))
+    if find_spec("sentence_transformers") is None:
+        raise ConcordeError(_INSTALL)
+    from sentence_transformers import SentenceTransformer
+
+    found = [i for i, word in enumerate(words) if word.isalpha()]
+    return found, torch.from_numpy(SentenceTransformer(MINILM).encode([words[i] for i in found], batch_size=256))
+
+
+def word_vectors(words: Sequence[str], width: int, lang: str) -> torch.Tensor:
+    """[words, width]: pretrained vectors' principal components, each row of length one, or zero if there is none."""
+    (found, vectors), result = _pretrained(words, lang), torch.zeros(len(words), width)
     if found:
-        vectors = torch.from_numpy(np.stack([table[fold(words[i])] for i in found]))
         vectors = torch.nn.functional.normalize(vectors)
         vectors -= vectors.mean(0)
         axes = torch.linalg.eigh(vectors.T @ vectors).eigenvectors.flip(1)[:, :width]
@@ -43,8 +57,8 @@ def word_vectors(words: Sequence[str], width: int) -> torch.Tensor:
     return result
 
 
-def start_from_vectors(table: torch.nn.Embedding, words: Sequence[str], length: float) -> None:
+def start_from_vectors(table: torch.nn.Embedding, words: Sequence[str], lang: str, length: float) -> None:
     """Overwrite the rows of an embedding table that have a pretrained vector."""
-    vectors = word_vectors(words, table.embedding_dim)
+    vectors = word_vectors(words, table.embedding_dim, lang)
     found = vectors.any(1)
     table.weight.data[found] = length * vectors[found]

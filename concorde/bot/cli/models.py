@@ -29,18 +29,31 @@ def train(
     name: Annotated[str | None, typer.Option(metavar="TEXT", help="What the bot is called.")] = None,
     gender: Annotated[str | None, typer.Option(metavar="WHICH", help="The bot's own: masculine or feminine.")] = None,
     words: Words = None,
-    lang: Lang = "ru",
+    lang: Annotated[
+        str | None, typer.Option("--lang", metavar="L", help="ru (the default), fr or pl; with --lexicon, any.")
+    ] = None,
+    lexicon: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Lines of lemma TAB form, to serve as the lexicon.")
+    ] = None,
     arch: Annotated[
-        str | None, typer.Option(metavar="NAME", help="For a chatbot: pipeline (the default) or character.")
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="The default first. Chatbot: pipeline, character. "
+            "Agreement: lexicon, concorde, q-concorde, char, bigram, hierarchical.",
+        ),
     ] = None,
     dev: Annotated[Path | None, typer.Option(metavar="FILE", help="Development data; else some is held out.")] = None,
     minutes: Annotated[float | None, typer.Option(metavar="N", help="When to stop: 10, or the recipe's.")] = None,
     start: Annotated[
         str | None,
-        typer.Option("--from", metavar="MODEL", help="A model folder to start from, or ru for the shipped one."),
+        typer.Option(
+            "--from", metavar="MODEL", help="A model folder to start from, or a language for its shipped one."
+        ),
     ] = None,
     recipe: Annotated[
-        str | None, typer.Option(metavar="FILE", help="Sizes, schedule and file shares, in TOML; or large.")
+        str | None,
+        typer.Option(metavar="FILE", help="Sizes, schedule and file shares, in TOML; or large, paper or small."),
     ] = None,
     mask: Annotated[
         bool, typer.Option(help="Hide phone numbers, e-mail addresses and card numbers in dialogues.")
@@ -66,6 +79,7 @@ def train(
         gender=gender,
         words=words,
         lang=lang,
+        lexicon=lexicon,
         arch=arch,
         dev=dev,
         minutes=minutes,

@@ -10,7 +10,7 @@ from concorde.pipeline import answers
 Input = Annotated[
     Path | None, typer.Argument(metavar="[FILE]", help="Lines to read; standard input if left out.", show_default=False)
 ]
-Lang = Annotated[str, typer.Option("--lang", metavar="L", help="The language of the shipped model to use.")]
+Lang = Annotated[str, typer.Option("--lang", metavar="L", help="The language of the shipped model: ru, fr or pl.")]
 Model = Annotated[
     Path | None, typer.Option("--model", metavar="DIR", help="A trained model folder, instead of the shipped one.")
 ]

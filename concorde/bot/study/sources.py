@@ -105,7 +105,7 @@ def _parse(specs: Sequence[str]) -> dict[str, str]:
 
 def _read_texts(path: Path, lang: str, role: str) -> list[str]:
     """A file's lines, or a table's column of questions or of answers."""
-    if extension(path) not in TABLES:
+    if extension(path) not in (*TABLES, ".json"):  # which `Table.open` refuses by name
         return [storable(line).strip() for line in read_lines(path, lang)]
     table = Table.open(path, lang)
     if len(found := table.called(f"concorde_{role}") or table.named_for(role) or table.text_columns()) != 1:

@@ -14,7 +14,7 @@ BUTTON = re.compile(r"ballot:(?P<key>[0-9a-f]+):(?P<action>[a-z]+)")
 
 def assess(connection: sa.Connection, job: Job, lang: str) -> Outgoing:
     """The response to an invitation, to `/study`, or to a press on a ballot."""
-    texts, press = TEXTS[lang], BUTTON.fullmatch(job.text) if job.kind == "button" else None
+    texts, press = TEXTS.get(lang, TEXTS["en"]), BUTTON.fullmatch(job.text) if job.kind == "button" else None
     if job.kind == "invitation":
         booth = Booth.by_token(connection, job.text)
         booth = booth if booth and booth.claim(job.user_id) else None

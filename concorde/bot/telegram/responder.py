@@ -1,7 +1,6 @@
 """What the bot says to each kind of job. A response and its effect on the log are stored in one transaction."""
 
 import re
-import tomllib
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +12,7 @@ from concorde.bot.study.voting import forget_telegram_user
 from concorde.bot.telegram import assessing
 from concorde.bot.telegram.sender import Outgoing
 from concorde.pipeline.answers import Answer
+from concorde.pipeline.language import read_texts
 
 SHOWN_LEMMAS = 600
 _RATING = re.compile(r"rate:(?P<id>[0-9]{1,18}):(?P<feedback>up|down)")
@@ -22,9 +22,7 @@ class Responder:
     """Decides responses, in the model's language."""
 
     def __init__(self, lang: str, model_version: str, inbox: Inbox) -> None:
-        self.texts: dict[str, Any] = tomllib.loads(
-            (Path(__file__).parent / "texts" / f"{lang}.toml").read_text("utf-8")
-        )
+        self.texts = read_texts(Path(__file__).parent / "texts", lang)
         self.lang, self.model_version, self.inbox = lang, model_version, inbox
 
     def respond(self, connection: sa.Connection, job: Job, answer: Answer | None) -> Outgoing:

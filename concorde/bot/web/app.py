@@ -15,18 +15,35 @@ from concorde.bot.web.agreement import agreement_routes
 from concorde.bot.web.assessing import assessing_routes
 from concorde.bot.web.completions import completion_routes
 from concorde.bot.web.pages import choose_language, render
-from concorde.normalizer import ConcordeError
+from concorde.normalizer import LANGUAGES, ConcordeError
 from concorde.pipeline.chatbot import Chatbot
 
 log = logging.getLogger(__name__)
 
 CHAT_TEXTS = {
-    "en": {"prompt": "Write in Russian", "send": "Send", "stages": "Show how each reply was made", "system": "System"},
+    "en": {
+        "prompt": "Write in {language}",
+        "send": "Send",
+        "stages": "Show how each reply was made",
+        "system": "System",
+    },
     "ru": {
         "prompt": "Напишите сообщение",
         "send": "Отправить",
         "stages": "Показывать, как получился ответ",
         "system": "Система",
+    },
+    "fr": {
+        "prompt": "Écrivez un message",
+        "send": "Envoyer",
+        "stages": "Montrer d'où vient la réponse",
+        "system": "Système",
+    },
+    "pl": {
+        "prompt": "Napisz wiadomość",
+        "send": "Wyślij",
+        "stages": "Pokazuj, jak powstała odpowiedź",
+        "system": "System",
     },
 }
 
@@ -41,8 +58,9 @@ def web_app(chatbot: Chatbot, database: Database, gate: Gate) -> FastAPI:
 
     @app.get("/", dependencies=guarded)
     async def chat(request: Request) -> Response:
-        lang = choose_language(request, CHAT_TEXTS, chatbot.lang)
-        return render("chat.html", lang=lang, texts=CHAT_TEXTS[lang], systems=chatbot.systems)
+        lang = choose_language(request, CHAT_TEXTS.keys() & {"en", chatbot.lang}, chatbot.lang)
+        prompt = CHAT_TEXTS[lang]["prompt"].format(language=LANGUAGES.get(chatbot.lang, "the bot's language"))
+        return render("chat.html", lang=lang, texts=CHAT_TEXTS[lang] | {"prompt": prompt}, systems=chatbot.systems)
 
     @app.exception_handler(HTTPException)
     async def refuse(_: Request, error: HTTPException) -> Response:

@@ -12,6 +12,7 @@ from concorde.normalizer.homonyms import Homonyms, Reading, Word, features
 from concorde.normalizer.russian.dictionary import (
     PROPER,
     RUSSIAN,
+    SECOND_CASES,
     UNWANTED,
     Dictionary,
     Parse,
@@ -58,9 +59,9 @@ class RussianNormalizer(Normalizer):
         self._word = lru_cache(CACHE_SIZE // 4)(self._find_word)
         self._homonyms = Homonyms.load(HOMONYMS)
 
-    def tokenize(self, text: str) -> list[str]:
-        """Text to tokens, without stress marks, and with Latin lookalikes inside Russian words replaced."""
-        return [token if token.isascii() else _respell(token) for token in super().tokenize(text)]
+    def take_apart(self, words: Sequence[str]) -> list[list[str]]:
+        """Without stress marks, and with Latin lookalikes inside Russian words replaced."""
+        return [[word if word.isascii() else _respell(word)] for word in words]
 
     def can_capitalize(self, token: str) -> bool:
         return RUSSIAN.match(token) is not None and "@" not in token and "." not in token
@@ -202,7 +203,7 @@ def _mostly_cyrillic(word: str) -> bool:
 @cache
 def _kind(tag: Tag) -> str:
     part = "NAME" if PROPER & tag.grammemes else "APRO" if "Apro" in tag else tag.POS or "UNKN"
-    case = {"gen2": "gent", "acc2": "accs", "loc2": "loct"}.get(str(tag.case), tag.case)
+    case = SECOND_CASES.get(str(tag.case), tag.case)
     detail = case or ("impr" if "impr" in tag else tag.gender or tag.number if part == "VERB" else None)
     shape = "plur" if "plur" in tag else tag.gender
     return " ".join(filter(None, [part, detail, shape if part == "NOUN" else None]))

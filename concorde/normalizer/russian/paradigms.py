@@ -151,7 +151,7 @@ def _collect(forms: Iterable[tuple[str, Tag]], readings: Iterable[Tag], extra: S
     for text, tag in forms:
         tags.setdefault(text, {})[_inflection_tag(tag)] = None
     traits = frozenset(str(grammeme) for tag in readings for grammeme in tag.grammemes).union(extra)
-    return Paradigm(tuple(Form(text, tuple(found)) for text, found in tags.items()), traits)
+    return Paradigm(tuple(Form(text, tuple(found)) for text, found in tags.items()), traits, "unknown" in extra)
 
 
 def _unchanging(token: str) -> Paradigm:

@@ -12,12 +12,16 @@ import numpy as np
 from concorde.normalizer import ConcordeError, fold
 from concorde.pipeline.agreement.architectures import load_agreement
 from concorde.pipeline.agreement.base import AgreementModel, Filling
-from concorde.pipeline.agreement.russian_phrases import Phrases
+from concorde.pipeline.agreement.french_phrases import FrenchPhrases
+from concorde.pipeline.agreement.phrases import Phrases
+from concorde.pipeline.agreement.polish_phrases import PolishPhrases
+from concorde.pipeline.agreement.russian_phrases import RussianPhrases
 from concorde.pipeline.agreement.template import Template, is_template
 from concorde.pipeline.agreement.vocabulary import Slot
 from concorde.pipeline.devices import choose_device
 from concorde.pipeline.folder import ModelFolder
 from concorde.pipeline.lexicon import open_lexicon
+from concorde.pipeline.morphology import Morphology
 from concorde.pipeline.style.base import FREE, Style
 from concorde.pipeline.style.russian import Option, RussianStylist
 from concorde.pipeline.style.russian_clauses import Setting
@@ -28,6 +32,7 @@ RECONSIDERED, REREAD, FLUENCY_SHARE = 16, 5, 0.9
 """Where the network is less than sure of a template, grammar sorts this many fillings, and the best are read again."""
 UNFINISHED = "..."
 """Tells the network that a sentence goes on, so that it doesn't take the last word typed for the last there is."""
+_PHRASES = {"ru": RussianPhrases, "fr": FrenchPhrases, "pl": PolishPhrases}
 
 
 class Reading(NamedTuple):
@@ -61,7 +66,8 @@ class Inflector:
 
     def __init__(self, model: AgreementModel) -> None:
         self.model, self.vocabulary, self.normalizer = model, model.vocabulary, model.normalizer
-        self.stylist = RussianStylist(self.normalizer)
+        self.stylist = RussianStylist(self.normalizer) if self.normalizer.lang == "ru" else None
+        self.morphology = self.stylist.clauses if self.stylist else Morphology(self.normalizer)
 
     @classmethod
     def load(
@@ -110,7 +116,7 @@ class Inflector:
         """The `n` likeliest forms of a lemma as the next word of a text that is being typed."""
         if len(typed := self.normalizer.tokenize(lemma)) != 1:
             raise ConcordeError(f"Can't predict the forms of {lemma[:40]!r}; give one lemma.")
-        lemma = self.stylist.clauses.lemma(typed[0], self.normalizer.lemmatize(typed)[0])
+        lemma = self.morphology.lemma(typed[0], self.normalizer.lemmatize(typed)[0])
         before = self.normalizer.sentences([*self.normalizer.tokenize(words)[-48:], typed[0]])[-1][:-1]
         slots = list(map(self.vocabulary.given, before, self.normalizer.lemmatize(before)))
         slots += [self.vocabulary.free(lemma), self.vocabulary.given(UNFINISHED, UNFINISHED)]
@@ -140,10 +146,11 @@ class Inflector:
         return self.normalizer.detokenize([word for slot in words for word in slot.split()])
 
     def _read(self, text: str, question: str, style: Style, values: Mapping[str, object] | None = None) -> Line:
+        style.check(self.normalizer.lang)
         if not is_template(text):
             return self.lemma_line(self.normalizer.read_lemmas(text), question, style)
         template = Template.parse(text, self.normalizer, values)
-        tokens, phrases = template.tokens, Phrases(template, self.stylist.clauses)
+        tokens, phrases = template.tokens, _PHRASES.get(self.normalizer.lang, Phrases)(template, self.morphology)
         slots = self._narrow(list(map(self.vocabulary.given, tokens, phrases.lemmas)), phrases.lemmas, phrases.forms)
         openers = self.normalizer.openers(tokens)
 
@@ -199,7 +206,9 @@ class Inflector:
 
     def _changes(self, line: Line, words: list[str]) -> dict[int, list[Option]]:
         """Forms that were left open follow the line's own ты or вы, so `позвони вашему оператору` never comes out."""
-        tags = self.stylist.clauses.tags
+        if self.stylist is None:
+            return {}
+        tags = self.morphology.tags
         chosen = (address := self.stylist.address(line.lemmas)) and any(
             slot.is_open and any(not tag.isdisjoint(("VERB", "INFN", "ADJS", "PRTS")) for tag in tags(word, lemma))
             for slot, word, lemma in zip(line.slots, words, line.lemmas, strict=True)

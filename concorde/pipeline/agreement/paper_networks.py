@@ -1,7 +1,7 @@
 """The networks of the Concorde paper, which spell each form instead of choosing it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import torch
@@ -84,12 +84,8 @@ class Concorde(nn.Module):
             words = self.mix(torch.cat([words, questions[asked.T].expand(len(words), -1, -1)], -1))
         words = self.sentence(words, torch.tensor([len(source.words) for source in sources], device=ids.device))
         rows, steps = pad([(i, j) for i, source in enumerate(sources) for j in source.open], ids.device).T
-        parts = (part.index_select(0, places[rows, steps]) for part in (letters, self._keys(letters), ids))
-        return Memory(*parts, words[steps, rows])
-
-    def _keys(self, letters: Tensor) -> Tensor:
-        keys: Tensor = self.decoder.attention.key(letters)
-        return keys
+        memory = Memory(letters, self.decoder.attention.key(letters), ids, vectors).select(places[rows, steps])
+        return replace(memory, context=words[steps, rows])
 
 
 class Baseline(nn.Module):

@@ -21,6 +21,7 @@ def is_template(line: str) -> bool:
 class Template:
     """Tokens for the network to read, and how to put the text together again."""
 
+    normalizer: Normalizer
     tokens: list[str] = field(default_factory=list)
     parts: list[str | int] = field(default_factory=list)
     """Text that is kept, and the places of the open tokens."""
@@ -30,7 +31,7 @@ class Template:
     @classmethod
     def parse(cls, text: str, normalizer: Normalizer, values: Mapping[str, object] | None = None) -> Self:
         """`{words}` are open, and `{{` is a brace. `{name}` is an open value, and `{=name}` a fixed one."""
-        template, fixed, end = cls(), [], 0
+        template, fixed, end = cls(normalizer), [], 0
         for mark in _MARKUP.finditer(text):
             fixed.append(text[end : mark.start()])
             inside, end = mark["inside"], mark.end()
@@ -44,24 +45,25 @@ class Template:
             if not is_open:
                 fixed.append(content)
                 continue
-            template.add_fixed("".join(fixed), normalizer)
-            template.add_open(content, normalizer)
+            template.add_fixed("".join(fixed))
+            template.add_open(content)
             fixed.clear()
-        template.add_fixed("".join(fixed) + text[end:], normalizer)
+        template.add_fixed("".join(fixed) + text[end:])
         return template
 
-    def add_fixed(self, text: str, normalizer: Normalizer) -> None:
+    def add_fixed(self, text: str) -> None:
         """Context, which is read and never changed."""
-        self.tokens += normalizer.tokenize(text)
+        self.tokens += self.normalizer.tokenize(text)
         self.parts.append(text)
 
-    def add_open(self, text: str, normalizer: Normalizer) -> None:
+    def add_open(self, text: str) -> None:
         """Words that may change. The spaces between them stay."""
         text, end, first = clean(text), 0, len(self.tokens)
-        for raw, token in zip(split_tokens(text), normalizer.tokenize(text), strict=True):
+        for raw, tokens in zip(written := split_tokens(text), self.normalizer.take_apart(written), strict=True):
             start = text.index(raw, end)
-            self.parts += [text[end:start], len(self.tokens)]
-            self.tokens.append(token)
+            for i, token in enumerate(tokens):
+                self.parts += [" " if i else text[end:start], len(self.tokens)]
+                self.tokens.append(token)
             end = start + len(raw)
         self.parts.append(text[end:])
         self.groups.append(range(first, len(self.tokens)))
@@ -73,7 +75,7 @@ class Template:
             if isinstance(part, int) and not words[part] and pieces:
                 pieces[-1] = pieces[-1].removesuffix(" ")
             pieces.append(words[part] if isinstance(part, int) else part)
-        return "".join(pieces)
+        return self.normalizer.weld(pieces)
 
 
 def _content(inside: str, values: Mapping[str, object]) -> tuple[str, bool]:

@@ -122,11 +122,7 @@ class Faq:
 
 def save_entries(folder: ModelFolder, entries: Sequence[Entry]) -> None:
     """Write an FAQ into a folder. A threshold that its owner has set there stays."""
-    folder.write(
-        PART,
-        folder.settings(PART, FaqSettings) if PART in folder.parts else FaqSettings(),
-        {ENTRIES: pack_json(entries)},
-    )
+    folder.write(PART, folder.settings_or_defaults(PART, FaqSettings), {ENTRIES: pack_json(entries)})
 
 
 def faq_terms(passage: Passage) -> list[str]:
@@ -136,7 +132,7 @@ def faq_terms(passage: Passage) -> list[str]:
 
 def _stem(lemma: str) -> str:
     """The lexicon is unsure of the lemmas of names: `Самару` may be of `Самар`."""
-    return lemma.rstrip("аеийоуыьюя") or lemma
+    return lemma.rstrip("аеийоуыьюяaeiouyąę") or lemma
 
 
 def _opening(answer: Passage, most: int = 60) -> list[str]:

@@ -71,7 +71,7 @@ class Table:
         """Every row, the titles, the header and the empty ones too."""
         width = len(self.header.cells) if self.header and self.grid.delimiter else None
         for row in self.grid.rows():
-            if width and len(row.cells) > width and self.is_data(row) and row.filled[-1] >= width:
+            if width and len(row.cells) > width and self.is_data(row) and max(row.filled, default=0) >= width:
                 row = row._replace(fault=f"has {len(row.cells)} cells, and the header has {width}")
             yield row
 
@@ -120,7 +120,7 @@ class Table:
 def column_names(role: str, lang: str) -> list[str]:
     """What people call a column of questions or of answers, the likeliest first."""
     own = get_language(lang).column_names[role]
-    return [own[0], *_ENGLISH[role], *own[1:]]
+    return [*own[:1], *_ENGLISH[role], *own[1:]]
 
 
 def _sample(grid: Grid) -> list[Row]:

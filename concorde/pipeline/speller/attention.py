@@ -6,7 +6,7 @@ from typing import Self
 import torch
 from torch import Tensor, nn
 
-from concorde.pipeline.decoding import MASKED
+from concorde.pipeline.decoding import MASKED, PADDING
 from concorde.pipeline.kernels import Linear
 
 
@@ -21,13 +21,13 @@ class Memory:
 
     def select(self, rows: Tensor, length: int | None = None) -> Self:
         """The given rows, each as often as it is named, and their first `length` places."""
-        parts = (part[:, :length].index_select(0, rows) for part in (self.states, self.keys, self.ids))
-        return type(self)(*parts, self.context.index_select(0, rows))
+        states, keys, ids = (part[:, :length].index_select(0, rows) for part in (self.states, self.keys, self.ids))
+        return type(self)(states, keys, ids, self.context.index_select(0, rows))
 
     @property
     def bias(self) -> Tensor:
         """[rows, 1, length]: what keeps attention off the padding."""
-        return (self.ids == 0)[:, None] * MASKED
+        return (self.ids == PADDING)[:, None] * MASKED
 
 
 class Attention(nn.Module):
@@ -36,7 +36,8 @@ class Attention(nn.Module):
     def __init__(self, width: int, source: int, *, additive: bool) -> None:
         super().__init__()
         self.key = Linear(source, width)
-        self.query, self.weigh = (Linear(width, width), nn.Linear(width, 1)) if additive else (None, None)
+        self.query = Linear(width, width) if additive else None
+        self.weigh = nn.Linear(width, 1) if additive else None
 
     def forward(self, states: Tensor, memory: Memory) -> tuple[Tensor, Tensor]:
         """What states [rows, steps, width] read, and their weights [rows, steps, length]."""

@@ -50,6 +50,11 @@ class Style:
         values: list[Any] = [word and _SHORT.get(word, word) for word in words]
         return cls(*values)
 
+    def check(self, lang: str) -> None:
+        """Refuse settings for a language whose grammar can't keep them."""
+        if lang != "ru" and any(vars(self).values()):
+            raise ConcordeError("Gender, address and tense can be set only in Russian; leave them out.")
+
     def __or__(self, other: "Style") -> Self:
         """These settings, but for those that the other one makes."""
         return replace(self, **{name: value for name, value in vars(other).items() if value})

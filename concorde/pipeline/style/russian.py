@@ -12,6 +12,7 @@ from concorde.pipeline.style.russian_clauses import (
     FORMAL,
     GENDERS,
     INFORMAL,
+    VARIANTS,
     ClauseReader,
     Parse,
     Setting,
@@ -85,14 +86,13 @@ class RussianStylist:
 
     def requests(self, parse: Parse, address: Address) -> dict[int, list[Option]]:
         """A statement to the listener whose only verb is its opening infinitive is a request: an imperative."""
-        found, start = dict[int, list[Option]](), 0
-        for sentence in self.clauses.normalizer.sentences([word.token for word in parse.words]):
-            first, *rest = parse.words[start : start + len(sentence)]
+        found, tokens = dict[int, list[Option]](), [word.token for word in parse.words]
+        for start, end in self.clauses.normalizer.spans(tokens):
+            first, *rest = parse.words[start:end]
             plain = all(is_word(word.token) and not word.is_predicate and not word.has("VERB") for word in rest[:-1])
-            if first.has("INFN") and plain and "?" not in sentence[-1] and any(word.address for word in rest):
+            if first.has("INFN") and plain and "?" not in tokens[end - 1] and any(word.address for word in rest):
                 forms = self._forms(first.lemma, [{"impr", "excl", _GRAMMEME[address]}])
                 found |= {start: [Option(first.lemma, forms)]} if forms and not rest[-1].has("VERB") else {}
-            start += len(sentence)
         return found
 
     def rename(self, word: Word, name: str) -> list[Option]:
@@ -157,7 +157,7 @@ class RussianStylist:
         return [Option(lemma, forms)] if forms else None
 
     def _forms(self, lemma: str, wanted: Sequence[Iterable[str]]) -> tuple[str, ...]:
-        return self.clauses.forms(lemma, tuple(map(frozenset, wanted)))
+        return self.clauses.forms(lemma, tuple(map(frozenset, wanted)), VARIANTS)
 
 
 def _agreement(word: Word, style: Style) -> str | None:

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from concorde.normalizer import Normalizer, fold, is_word
+from concorde.normalizer import fold, is_word
+from concorde.pipeline.morphology import Morphology, Tagged
 
 Person = Literal["speaker", "listener"]
-Tags = tuple[frozenset[str], ...]
 
 AGREEMENTS = frozenset({"masc", "femn", "neut", "plur"})
 GENDERS = frozenset({"masc", "femn"})
@@ -75,12 +74,9 @@ _QUOTES = {"«": "»", "„": "“", '"': '"'}
 
 
 @dataclass
-class Word:
-    """A token with every reading that it has under its lemma."""
+class Word(Tagged):
+    """A word of a clause."""
 
-    token: str
-    lemma: str
-    tags: Tags
     quoted: bool = False
     owner: Person | None = None
     """Whose gender or number it shows."""
@@ -88,10 +84,6 @@ class Word:
     """Whether that person is named in its sentence, and not just implied."""
     unreal: bool = False
     """Whether its clause is a wish or a condition, whose past tense is no tense."""
-
-    def has(self, *grammemes: str) -> bool:
-        """Whether any reading has them all."""
-        return any(tag.issuperset(grammemes) for tag in self.tags)
 
     @property
     def shown(self) -> str | None:
@@ -131,17 +123,8 @@ class Parse:
     others: set[str] = field(default_factory=set)
 
 
-class ClauseReader:
+class ClauseReader(Morphology):
     """Gives each predicate its owner."""
-
-    def __init__(self, normalizer: Normalizer) -> None:
-        self.normalizer, self.paradigm = normalizer, lru_cache(20_000)(normalizer.paradigm)
-        self.tags = lru_cache(50_000)(self._find_tags)
-        self.forms = lru_cache(20_000)(self._find_forms)
-
-    def lemma(self, word: str, in_context: str) -> str:
-        """People write `{новая}` as readily as `{новый}`. A word that is a lemma itself is taken for one."""
-        return word if len(self.paradigm(word).forms) > 1 or fold(in_context) == fold(word) else in_context
 
     def parse(self, tokens: Sequence[str], lemmas: Sequence[str], setting: Setting) -> Parse:
         """Read a text, given its lemmas."""
@@ -157,36 +140,12 @@ class ClauseReader:
         for word in words:
             word.quoted = closing is not None
             closing = None if word.token == closing else closing or _QUOTES.get(word.token)
-        parse, start = Parse(words), 0
-        for sentence in self.normalizer.sentences(tokens):
-            own, start = (
-                [word for word in words[start : start + len(sentence)] if not word.quoted],
-                start + len(sentence),
-            )
-            subjects: list[tuple[str, bool]] = []
+        parse = Parse(words)
+        for start, end in self.normalizer.spans(tokens):
+            own, subjects = [word for word in words[start:end] if not word.quoted], list[tuple[str, bool]]()
             for clause in _clauses(own):
-                _read_clause(clause, subjects, _asks(sentence, own), setting, parse.others)
+                _read_clause(clause, subjects, _asks(tokens[start:end], own), setting, parse.others)
         return parse
-
-    def _find_forms(
-        self, lemma: str, wanted: tuple[frozenset[str], ...], unwanted: frozenset[str] = VARIANTS
-    ) -> tuple[str, ...]:
-        """The forms that have all of any one set of grammemes, and none that is unwanted."""
-        return tuple(
-            form.text
-            for form in self.paradigm(lemma).forms
-            if any(
-                unwanted.isdisjoint(own := set(tag.split(","))) and any(map(own.issuperset, wanted))
-                for tag in form.tags
-            )
-        )
-
-    def _find_tags(self, token: str, lemma: str) -> Tags:
-        paradigm, key = self.paradigm(lemma), fold(token)
-        traits = paradigm.traits & {"tran", "perf", "impf", "Apro", "Name", "Surn", "Geox"}
-        return tuple(
-            traits.union(tag.split(",")) for form in paradigm.forms if fold(form.text) == key for tag in form.tags
-        )
 
 
 def _asks(tokens: Sequence[str], words: Sequence[Word]) -> bool:
@@ -246,17 +205,13 @@ def _read_clause(
         subjects += [
             (str(word.shown), True)
             for word in clause[-1:]
-            if _is_noun(word) and word.has("nomn") and word.lemma.lower() not in _NOT_SUBJECTS | _TIMES
+            if word.is_a("NOUN") and word.has("nomn") and word.lemma.lower() not in _NOT_SUBJECTS | _TIMES
         ]
     if not aside:
         # `Извини, уснул`: only a clause that hangs on an imperative shares its subject.
         imperative = bool(persons) and all(clause[i].has("VERB") and clause[i].address for i, _ in persons)
         subjects += [("addressee", True)] if imperative else [(str(owner), named) for owner, named in owners[-1:]]
     _read_adjectives(clause, owners[-1] if owners else None)
-
-
-def _is_noun(word: Word) -> bool:
-    return bool(word.tags) and "NOUN" in word.tags[0]
 
 
 def _person(word: Word, before: Word | None) -> Person | None:
@@ -285,7 +240,7 @@ def _has_own_subject(predicate: Word, clause: list[Word], asks: bool) -> bool:
         if word is not predicate and not governed and not is_object and lemma not in _NOT_SUBJECTS:
             pronoun = lemma in ("который", "этот", "тот", "каждый", "твой", "ваш") and word.has("nomn", *wanted)
             fits = word.has("nomn", *wanted) or word.has("nomn", "ms-f", wanted[0])
-            if pronoun or (_is_noun(word) and fits) or word.has("LATN"):
+            if pronoun or (word.is_a("NOUN") and fits) or word.has("LATN"):
                 return True
         # Nor is a noun the subject in `устал как собака` or `весь день работал`.
         spans_time = lemma in ("весь", "целый", "каждый") and any(fold(other.lemma) in _TIMES for other in clause)

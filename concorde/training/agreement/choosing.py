@@ -64,7 +64,7 @@ def new_chooser(sources: Sources, normalizer: Normalizer, recipe: Recipe) -> Cho
     vocabulary = Vocabulary(_take_inventory(sources, normalizer, settings.lemmas), normalizer, None)
     network = AgreementNetwork(settings, vocabulary)
     if recipe.schedule.vectors:
-        start_from_vectors(network.lemmas, ["", "", *vocabulary.inventory.lemmas], length=1.5)
+        start_from_vectors(network.lemmas, ["", "", *vocabulary.inventory.lemmas], normalizer.lang, length=1.5)
     return Chooser(vocabulary, network)
 
 

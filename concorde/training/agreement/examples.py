@@ -12,6 +12,7 @@ from concorde.pipeline.agreement.base import SENTENCE_TOKENS, AgreementModel
 from concorde.pipeline.agreement.batch import QUESTION_TOKENS
 from concorde.pipeline.folder import ModelFolder
 from concorde.pipeline.language import get_language
+from concorde.training.agreement.question_drills import question_drills
 from concorde.training.agreement.russian_drills import RussianDrills, Tokens
 from concorde.training.corpus.base import ReadOptions
 from concorde.training.corpus.dialogues import read_texts
@@ -63,12 +64,15 @@ class Corpus(NamedTuple):
         held = _read(run.dev, normalizer, run.reading) if run.dev else hold_out([own for own, _ in files], chance)
         if not held:
             raise ConcordeError(f"{run.dev} has no usable sentence; give --dev a file like those you train on.")
-        drills: Sources = []
-        if run.lang == "ru":
-            # Drills come from the files that the recipe trusts most.
-            trusted = [example.tokens for examples, share in files if share >= 1 for example in examples]
+        # Drills come from the files that the recipe trusts most.
+        trusted = [example.tokens for examples, share in files if share >= 1 for example in examples]
+        if run.lexicon:
+            made = []
+        elif run.lang == "ru":
             made = RussianDrills(normalizer, chance).make(trusted, int(DRILL_SHARE * total))
-            drills.append(([Example(*drill) for drill in made], 1.0))
+        else:
+            made = question_drills(normalizer, trusted, int(DRILL_SHARE * total), chance)
+        drills: Sources = [([Example(*drill) for drill in made], 1.0)]
         log.info("%d sentences in an epoch.", sum(len(examples) * share for examples, share in files + drills))
         return cls(files, drills, held)
 

@@ -102,3 +102,11 @@ def name_spellings(pairs: Iterable[Pair], reader: Reader) -> dict[str, str]:
     replies = dict.fromkeys(pair.exchange.reply for pair in pairs)
     counts = Counter(lemma for reply in replies for lemma in reader.read_stored(reply).lemmas)
     return {fold(lemma): lemma for lemma, count in sorted(counts.items()) if count > counts.get(lemma.lower(), 0)}
+
+
+def by_reply(pairs: Iterable[Pair]) -> dict[tuple[str, ...], list[Pair]]:
+    """The pairs that share each reply's lemmas."""
+    groups: dict[tuple[str, ...], list[Pair]] = {}
+    for pair in pairs:
+        groups.setdefault(pair.reply, []).append(pair)
+    return groups

@@ -30,7 +30,9 @@ MOST_WORKERS = 16
 _MASKED = {"phone": "phone numbers", "email": "e-mail addresses", "card": "card numbers"}
 
 
-def read_pairs(path: Path, lang: str, options: ReadOptions | None = None, *, background: bool = False) -> Pairs:
+def read_pairs(
+    path: Path, lang: str, options: ReadOptions | None = None, *, background: bool = False, lexicon: bytes | None = None
+) -> Pairs:
     """A file's exchanges. In background dialogues, every turn answers the one before."""
     options = options or ReadOptions()
     root = Path(os.environ.get("CONCORDE_CACHE") or platformdirs.user_cache_dir("concorde"))
@@ -38,12 +40,13 @@ def read_pairs(path: Path, lang: str, options: ReadOptions | None = None, *, bac
     folder.mkdir(0o700, parents=True, exist_ok=True)
     with path.open("rb") as file:
         made_from = [hashlib.file_digest(file, "sha256").hexdigest(), _code_version(), lang, asdict(options)]
+    made_from.append(hashlib.sha256(lexicon or b"").hexdigest())
     with FileLock(folder / "lock"):
         report = json.loads((folder / "report.json").read_bytes()) if (folder / "report.json").exists() else {}
         if not (cached := report.get("made_from") == made_from):
             for name in ("report.json", "pairs.tsv"):  # unlinked, not overwritten: another run may be reading it
                 (folder / name).unlink(missing_ok=True)
-            report = {"made_from": made_from, **_prepare(path, folder, lang, options, background)}
+            report = {"made_from": made_from, **_prepare(path, folder, lang, lexicon, options, background)}
             write_atomically(folder / "report.json", json.dumps(report).encode())
         pairs = Pairs.open(folder / "pairs.tsv", np.load(folder / "index.npy"), background)
     notes = [f"; {verb} {_listing(report[verb])}" for verb in ("dropped", "masked") if report[verb]]
@@ -51,10 +54,13 @@ def read_pairs(path: Path, lang: str, options: ReadOptions | None = None, *, bac
     return pairs
 
 
-def _prepare(path: Path, folder: Path, lang: str, options: ReadOptions, background: bool) -> dict[str, Any]:
+def _prepare(
+    path: Path, folder: Path, lang: str, lexicon: bytes | None, options: ReadOptions, background: bool
+) -> dict[str, Any]:
     unread, dropped, masked, indexes = Counter[str](), Counter[str](), Counter[str](), [np.zeros((0, 3), np.int64)]
     with (folder / "pairs.tsv").open("wb") as file:
-        for chunk in _screen_all(_exchanges(path, lang, options, background, unread), lang, background, options.mask):
+        exchanges = _exchanges(path, lang, options, background, unread)
+        for chunk in _screen_all(exchanges, lang, lexicon, background, options.mask):
             lengths = np.array(list(map(len, chunk.lines)), np.int64)
             starts = file.tell() + np.cumsum(lengths) - lengths
             indexes.append(np.column_stack([starts, np.array(chunk.keys, np.int64).reshape(-1, 2)]))
@@ -94,6 +100,7 @@ def _code_version() -> str:
     patterns = (
         "normalizer/**/*.py",
         "normalizer/**/*.gz",
+        "normalizer/**/*.toml",
         "pipeline/files/*.py",
         "pipeline/languages/*",
         "pipeline/reading.py",

@@ -31,10 +31,13 @@ class Screened:
     masked: Counter[str] = field(default_factory=Counter)
 
 
-def screen(exchanges: Sequence[RawExchange], lang: str, background: bool, masks: bool) -> Screened:
+def screen(
+    exchanges: Sequence[RawExchange], lang: str, lexicon: bytes | None, background: bool, masks: bool
+) -> Screened:
     """Keep the exchanges that are fit to learn from."""
-    reader, result = _reader(lang), Screened()
-    stock = {text for texts in reader.language.replies.values() for text in texts}
+    reader, result = _reader(lang, lexicon), Screened()
+    # By lemmas, since a persona may have changed their forms.
+    stock = {reader.read_stored(text).folded for texts in reader.language.replies.values() for text in texts}
 
     @cache  # a turn is often the reply of one exchange and the message of the next
     def tidy(text: str) -> str:
@@ -51,7 +54,7 @@ def screen(exchanges: Sequence[RawExchange], lang: str, background: bool, masks:
             result.dropped["without words"] += 1
         elif reader.language.is_indecent(message.tokens + reply.tokens):
             result.dropped["obscene"] += 1
-        elif reply.text in stock:
+        elif reply.folded in stock:
             result.dropped["with one of the bot's stock replies"] += 1
         else:
             lemmas = " ".join(reply.folded)
@@ -61,8 +64,8 @@ def screen(exchanges: Sequence[RawExchange], lang: str, background: bool, masks:
 
 
 @cache
-def _reader(lang: str) -> Reader:
-    return Reader(get_normalizer(lang))
+def _reader(lang: str, lexicon: bytes | None) -> Reader:
+    return Reader(get_normalizer(lang, lexicon))
 
 
 def _hash(text: str) -> int:

@@ -1,0 +1,1 @@
+"""Polish, on Morfeusz and its dictionary, SGJP."""
