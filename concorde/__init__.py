@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from concorde.pipeline.answers import Turn as Turn
     from concorde.pipeline.chatbot import Chatbot as Chatbot
     from concorde.pipeline.conversation import Conversation as Conversation
+    from concorde.pipeline.reinflection.reinflector import Reinflector as Reinflector
     from concorde.pipeline.style.base import Style as Style
     from concorde.training.api import evaluate as evaluate
     from concorde.training.api import train as train
@@ -32,6 +33,7 @@ _HOMES = {
     "Inflector": "pipeline.agreement.inflector",
     "Normalizer": "normalizer",
     "ReadOptions": "training.corpus.base",
+    "Reinflector": "pipeline.reinflection.reinflector",
     "Style": "pipeline.style.base",
     "TableOptions": "bot.batch.job",
     "Turn": "pipeline.answers",

@@ -1,14 +1,15 @@
 """Training each architecture for the same processor time on the same data, and scoring it."""
 
-import json
 import shutil
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import torch
 
+from benchmarks.experiments import kept
 from concorde import Inflector, ReadOptions
 from concorde.pipeline.agreement.architectures import OURS
 from concorde.pipeline.agreement.base import PART
@@ -23,15 +24,16 @@ ROOT = Path(__file__).parents[2]
 
 def measure(lang: str, archs: Sequence[str], corpora: Path, work: Path, minutes: float) -> dict[str, Any]:
     """Each architecture's figures. A finished run keeps them in its folder, and is not repeated."""
-    corpus, figures = None, {}
-    for arch in archs:
-        run = plan(lang, arch, corpora, work, minutes)
-        if not (saved := run.out / "figures.json").exists():
-            shutil.rmtree(run.out, ignore_errors=True)  # resuming would give it more time than the others
-            corpus = corpus or Corpus.read(run, run.normalizer)
-            saved.write_text(json.dumps(_train_and_score(run, corpus, corpora)))
-        figures[arch] = json.loads(saved.read_text())
-    return figures
+    corpus: Corpus | None = None
+
+    def train_and_score(run: Run) -> dict[str, Any]:
+        nonlocal corpus
+        shutil.rmtree(run.out, ignore_errors=True)  # resuming would give it more time than the others
+        corpus = corpus or Corpus.read(run, run.normalizer)
+        return _train_and_score(run, corpus, corpora)
+
+    runs = {arch: plan(lang, arch, corpora, work, minutes) for arch in archs}
+    return {arch: kept(run.out / "figures.json", partial(train_and_score, run)) for arch, run in runs.items()}
 
 
 def plan(lang: str, arch: str, corpora: Path, work: Path, minutes: float) -> Run:

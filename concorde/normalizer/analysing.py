@@ -83,23 +83,20 @@ class AnalysingNormalizer(Normalizer):
     def paradigm(self, lemma: str) -> Paradigm:
         if not self.spelling.fullmatch(lemma):
             return self._unchanging(lemma)
-        known, word = self.analyses(lemma), lemma.lower()
-        if known:
-            forms = list(self.inflect(lemma)) or [(word, one.tag) for one in known]
-            traits = self.traits(lemma)
-        else:
-            forms = [] if lemma.isupper() else list(self.guess(lemma))
-            # A new common word inflects like any other; a foreign name mostly doesn't, and is marked to say so.
-            traits = (
-                {name for text, tag in forms if text == word for name in tag.split(",")}
-                if lemma.islower()
-                else {"unknown"}
-            )
-        tags: dict[str, dict[str, None]] = {word: {}}
-        for text, tag in forms:
-            tags.setdefault(text.lower(), {})[tag] = None
-        spelled = (Form(match_case(text, lemma), tuple(own) or ("UNKN",)) for text, own in tags.items())
-        return Paradigm(tuple(spelled), frozenset(traits), guessed=not known)
+        if not (known := self.analyses(lemma)):
+            return self.guess_paradigm(lemma)
+        forms = list(self.inflect(lemma)) or [(lemma, one.tag) for one in known]
+        return Paradigm(_collect(lemma, forms), frozenset(self.traits(lemma)))
+
+    def guess_paradigm(self, lemma: str) -> Paradigm:
+        """A new common word inflects like any other; a foreign name mostly doesn't, and is marked to say so."""
+        forms = [] if lemma.isupper() else list(self.guess(lemma))
+        traits = (
+            {name for text, tag in forms if text == lemma for name in tag.split(",")}
+            if lemma.islower()
+            else {"unknown"}
+        )
+        return Paradigm(_collect(lemma, forms), frozenset(traits), guessed=True)
 
     def lookup(self, token: str) -> str:
         found = self.analyses(token)
@@ -161,3 +158,10 @@ def neighbours(words: Sequence[Word], i: int) -> tuple[list[str], list[str]]:
     """What stands on each side of a word, from the most telling description to the most general."""
     far, before, after = (words[j] if 0 <= j < len(words) else EDGE for j in (i - 2, i - 1, i + 1))
     return [f"<<{far.key} {before.key}", f"<{before.key}", f"<:{before.kinds}"], [f">{after.key}", f">:{after.kinds}"]
+
+
+def _collect(lemma: str, forms: Iterable[tuple[str, str]]) -> tuple[Form, ...]:
+    tags: dict[str, dict[str, None]] = {lemma.lower(): {}}
+    for text, tag in forms:
+        tags.setdefault(text.lower(), {})[tag] = None
+    return tuple(Form(match_case(text, lemma), tuple(own) or ("UNKN",)) for text, own in tags.items())

@@ -1,6 +1,7 @@
 """`Chatbot`: the way of a message, from text to lemmas to candidates to a ranked and inflected reply."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
@@ -23,7 +24,7 @@ from concorde.pipeline.kernels import release_memory
 from concorde.pipeline.ranking import Evidence, RankingSettings
 from concorde.pipeline.reading import Passage, Reader
 from concorde.pipeline.style.base import FREE, PERSONA_PART, Persona, Style
-from concorde.pipeline.style.listener import listener_style
+from concorde.pipeline.style.listener import REREAD_LETTERS, listener_style
 from concorde.pipeline.systems import LemmaSystems
 from concorde.pipeline.wording import Wording
 
@@ -37,11 +38,12 @@ SPELLING_FROM = 100_000
 
 
 class Request(NamedTuple):
-    """A message, the replies already given in its conversation, and the style for the next."""
+    """A message, the replies already given in its conversation, the style for the next, and the user's words."""
 
     message: Passage
     said: Sequence[str]
     style: Style
+    heard: Sequence[str]
 
 
 class Chatbot:
@@ -158,7 +160,9 @@ class Chatbot:
         message = self.reader.read(text)
         stylist = self.inflector.stylist
         learned = listener_style(message, history, self.reader, stylist) if stylist else FREE
-        return Request(message, [turn.reply for turn in history[-REMEMBERED_TURNS:]], self._style | learned | style)
+        recent = history[-REMEMBERED_TURNS:]
+        heard = [*(turn.message[-REREAD_LETTERS:] for turn in recent), text[-REREAD_LETTERS:]]
+        return Request(message, [turn.reply for turn in recent], self._style | learned | style, heard)
 
     def _decide(self, requests: Sequence[Request], system: System, mmi: bool) -> list[Decision]:
         """The FAQ comes first if there is one, then the stock replies for what no model can read, then the models."""
@@ -170,7 +174,7 @@ class Chatbot:
         left = [i for i in range(len(messages)) if i not in decisions]
         floor = self.ranking.threshold if system == "pipeline" else 0
         for i, ranked in zip(left, self.rank([messages[i] for i in left], system, mmi), strict=True):
-            message, said, style = requests[i]
+            message, said, style, _ = requests[i]
             guesses = partial(self.wording.guesses_gender, style=style) if system in STYLED else lambda _: False
             decisions[i] = Decision(ranked, self._chooser.choose(ranked, message, said, floor, guesses))
         return [decisions[i] for i in range(len(messages))]
@@ -183,7 +187,7 @@ class Chatbot:
             iter(self.inflector.texts([one for own in drafts for one in own if isinstance(one, Line)])),
             [],
         )
-        for (message, _, style), decision, own in zip(requests, decisions, drafts, strict=True):
+        for (message, _, style, _), decision, own in zip(requests, decisions, drafts, strict=True):
             reply, *others = (next(written) if isinstance(one, Line) else one for one in own)
             candidates = tuple(map(self._describe, decision.ranked))
             answers.append(
@@ -202,12 +206,12 @@ class Chatbot:
 
     def _drafts(self, request: Request, decision: Decision, system: System, n_best: int) -> list[Line | str]:
         """The reply and the next best: as text if they are given word for word, or else as lines to inflect."""
-        (message, said, style), (ranked, choice, from_faq) = request, decision
+        (message, said, style, heard), (ranked, choice, from_faq) = request, decision
 
         def draft(one: Ranked) -> Line | str:
-            return (
-                str(one.proposal.text) if from_faq or system not in STYLED else self.wording.line(one.proposal, style)
-            )
+            if from_faq or system not in STYLED:
+                return str(one.proposal.text)
+            return replace(self.wording.line(one.proposal, style), heard=heard)
 
         # Twice as many as are wanted, since two proposals may come out in the same words.
         others = map(draft, islice((one for one in ranked if one is not choice), 2 * (n_best - 1)))

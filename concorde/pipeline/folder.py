@@ -133,6 +133,10 @@ class ModelFolder:
     def _part(self, part: str) -> dict[str, Any]:
         if part not in self.parts:
             command = part if part in ("agreement", "reinflection") else "chatbot"
+            if self.path.parent == SHIPPED:
+                raise ConcordeError(
+                    f"No {command} model ships for {self.lang!r}; run `concorde train {command}`, then give --model."
+                )
             raise ConcordeError(f"{self.path} has no {part} part; run `concorde train {command}` with it as --out.")
         return self.parts[part]
 

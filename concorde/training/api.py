@@ -20,32 +20,41 @@ from concorde.pipeline.devices import choose_device
 from concorde.pipeline.files.lines import read_lines
 from concorde.pipeline.folder import LANGUAGE_CODE, MANIFEST, SHIPPED, ModelFolder, write_atomically
 from concorde.pipeline.lexicon import stored_list
+from concorde.pipeline.reinflection import inputs
+from concorde.pipeline.reinflection.reinflector import Reinflector
+from concorde.pipeline.reinflection.rows import Format, read_rows
 from concorde.training.agreement.train import train_agreement
 from concorde.training.chatbot import train_chatbot
 from concorde.training.corpus.base import ReadOptions
 from concorde.training.evaluation import evaluate_agreement, evaluate_chatbot
 from concorde.training.fittings import Fittings
+from concorde.training.guesser import train_guesser
 from concorde.training.matching import train_matching
 from concorde.training.ranking import train_ranking
 from concorde.training.recipe import Recipe
+from concorde.training.reinflection import evaluate_reinflection, train_reinflection
 from concorde.training.run import Run
 
 _TRAINERS = {
     "chatbot": train_chatbot,
     "agreement": train_agreement,
+    "reinflection": train_reinflection,
+    "guesser": train_guesser,
     "ranking": train_ranking,
     "matching": train_matching,
 }
 _ARCHITECTURES: dict[str, Sequence[str]] = {
     "chatbot": ["pipeline", "character"],
     "agreement": ARCHITECTURES,
+    "reinflection": inputs.ARCHITECTURES,
+    "guesser": ["copy"],
     "ranking": ["linear"],
     "matching": ["linear"],
 }
 
 
 def train(
-    kind: Literal["chatbot", "agreement", "ranking", "matching"],
+    kind: Literal["chatbot", "agreement", "reinflection", "guesser", "ranking", "matching"],
     files: Sequence[str | Path],
     out: str | Path,
     *,
@@ -79,8 +88,7 @@ def train(
             f"There is nothing to train on; give at least one FILE{', or --faq' * (kind == 'chatbot')}."
         )
     _check_files(*files, *filter(None, [dev, faq, words, lexicon]))
-    recipe = recipe or ("small" if kind == "agreement" and arch in ARCHITECTURES[1:] else None)
-    plan = Recipe.read(recipe, arch) if recipe else Recipe()
+    plan = _choose_recipe(kind, recipe, arch, Path(out))
     if minutes is not None:
         plan = replace(plan, schedule=replace(plan.schedule, minutes=minutes))
     if not plan.schedule.minutes > 0:
@@ -113,20 +121,24 @@ def train(
 
 
 def evaluate(
-    kind: Literal["chatbot", "agreement"],
+    kind: Literal["chatbot", "agreement", "reinflection"],
     file: str | Path,
     *,
     model: str | Path | None = None,
     lang: str = "ru",
+    format: Format | None = None,
     device: str = "auto",
 ) -> dict[str, Any]:
-    """A model's figures on a file of sentences or dialogues, as plain values ready for JSON."""
+    """A model's figures on a file of sentences, dialogues or rows, as plain values ready for JSON."""
     _check_files(file)
     if kind == "agreement":
         return evaluate_agreement(Inflector.load(model, lang=lang, device=device), Path(file))
     if kind == "chatbot":
         return evaluate_chatbot(Chatbot.load(model, lang=lang, device=device), Path(file))
-    raise ConcordeError(f"Can't evaluate {kind!r}; use chatbot or agreement.")
+    if kind == "reinflection":
+        reinflector = Reinflector.load(model, lang=lang, device=device)
+        return evaluate_reinflection(reinflector, read_rows(Path(file), reinflector.lang, format, directed=True))
+    raise ConcordeError(f"Can't evaluate {kind!r}; use chatbot, agreement or reinflection.")
 
 
 @contextmanager
@@ -147,11 +159,20 @@ def _own_copy(out: Path) -> Iterator[Path]:
         yield Path(folder)
 
 
+def _choose_recipe(kind: str, name: str | Path | None, arch: str | None, out: Path) -> Recipe:
+    """The recipe that is named. Without one, the networks that `small` has tables for train by those."""
+    earlier = ModelFolder.open(out) if (out / MANIFEST).exists() else None
+    default = _ARCHITECTURES[kind][0]
+    arch = arch or (earlier.architecture(kind, default) if earlier and kind in earlier.parts else default)
+    name = name or ("small" if arch in (*ARCHITECTURES[1:], *inputs.ARCHITECTURES) else None)
+    return Recipe.read(name, arch) if name else Recipe()
+
+
 def _choose_lexicon(kind: str, path: str | Path | None, lang: str, model: ModelFolder | None) -> bytes | None:
     """The list that is given, or that of the model which training goes on from. None for a built-in lexicon."""
     stored = stored_list(model) if model else None
     if path is None:
-        if stored is None:
+        if stored is None and not (kind == "reinflection" and LANGUAGE_CODE.fullmatch(lang)):  # that needs no lexicon
             check_language(lang)
         return stored
     if kind != "agreement" or not LANGUAGE_CODE.fullmatch(lang):

@@ -15,6 +15,7 @@ from concorde.pipeline.exemplars.store import Exchange, Exemplars, save_exchange
 from concorde.pipeline.folder import ModelFolder
 from concorde.pipeline.generator import writer
 from concorde.pipeline.reading import Reader
+from concorde.pipeline.reinflection import guesser
 from concorde.training.character import train_character
 from concorde.training.corpus.pairs import (
     MOST_HELD_PAIRS,
@@ -53,7 +54,7 @@ def train_chatbot(run: Run) -> None:
     elif not (development := list(sample([Source(read(run.dev))], MOST_HELD_PAIRS))):
         raise ConcordeError(f"{run.dev} has no usable exchange; give --dev a file like those you train on.")
 
-    folder = run.open_folder(agreement.PART, ranking.PART, ranking.MMI_PART)
+    folder = run.open_folder(agreement.PART, guesser.PART, ranking.PART, ranking.MMI_PART)
     own = list(sample(_own(sources), IN_MEMORY))
     if run.arch == "character":
         train_character(run, folder, sources, own, development, reader)

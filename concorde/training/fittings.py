@@ -12,11 +12,12 @@ from concorde.pipeline.faq import matching
 from concorde.pipeline.faq.store import Entry, save_entries
 from concorde.pipeline.folder import SHIPPED, ModelFolder
 from concorde.pipeline.generator import writer
+from concorde.pipeline.reinflection import guesser
 from concorde.pipeline.style.base import PERSONA_PART, Persona, Style
 from concorde.training.faq import read_faq
 from concorde.training.run import Run
 
-_CHATBOT = agreement.PART, writer.PART, meaning.PART, store.PART, ranking.PART, ranking.MMI_PART
+_CHATBOT = agreement.PART, guesser.PART, writer.PART, meaning.PART, store.PART, ranking.PART, ranking.MMI_PART
 
 
 @dataclass(frozen=True)

@@ -84,7 +84,7 @@ class Trainer(Generic[E]):
                     position.step + 1,
                     position.examples + len(examples) * cluster.join().size,
                 )
-                losses.append(self._step(examples, schedule.rate(position.step, position.progress)))
+                losses.append(self.step(examples, schedule.rate(position.step, position.progress)))
                 now, passes = clock(), passes + share
                 stepped = position.step / schedule.steps if schedule.steps else 0
                 stalled = 0 < schedule.patience < passes - improved
@@ -102,7 +102,8 @@ class Trainer(Generic[E]):
         self.network.eval()
         return position
 
-    def _step(self, examples: Sequence[E], rate: float) -> torch.Tensor:
+    def step(self, examples: Sequence[E], rate: float) -> torch.Tensor:
+        """Learn from one batch, and give its mean loss."""
         self.network.train()
         for settings in self.optimizer.param_groups:
             settings["lr"] = rate

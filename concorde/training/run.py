@@ -64,7 +64,7 @@ class Run:
         """The model to start from if it has a part, or else the shipped one. The ranking weights fit any language."""
         paths = [self.start, None if self.lexicon else SHIPPED / self.lang]
         paths += [SHIPPED / "ru"] * (part in (ranking.PART, ranking.MMI_PART))
-        folders = (ModelFolder.open(path) for path in paths if path)
+        folders = (ModelFolder.open(path) for path in paths if path and (path / MANIFEST).exists())
         return next((folder for folder in folders if part in folder.parts), None)
 
     def train(self, part: str, task: Task[E], schedule: Schedule, *, resumes: bool = True) -> Position:

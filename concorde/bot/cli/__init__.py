@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from concorde.bot.cli import answer, chat, lines, log, models, serve, study, telegram
+from concorde.bot.cli import answer, chat, lines, log, models, reinflect, serve, study, telegram
 from concorde.normalizer import ConcordeError
 
 app = typer.Typer(
@@ -21,6 +21,7 @@ for command in (
     lines.normalize,
     lines.agree,
     lines.predict,
+    reinflect.reinflect,
     telegram.telegram,
     serve.serve,
     models.train,

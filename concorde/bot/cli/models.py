@@ -8,19 +8,25 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from concorde.bot.cli.options import Column, Device, Lang, Model, Sheet, Words
+from concorde.bot.cli.options import Column, Device, Lang, Model, RowFormat, Sheet, Words
 
 log = logging.getLogger(__name__)
 
+_USED_BY = {"agreement": "agree", "guesser": "agree", "reinflection": "reinflect"}
+
 
 def train(
-    kind: Annotated[Literal["chatbot", "agreement", "ranking", "matching"], typer.Argument(help="What to train.")],
+    kind: Annotated[
+        Literal["chatbot", "agreement", "reinflection", "guesser", "ranking", "matching"],
+        typer.Argument(help="What to train."),
+    ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The model folder. If it holds a run, that run resumes.")],
     files: Annotated[
         list[Path] | None,
         typer.Argument(
             metavar="FILE...",
-            help="Dialogues: tables, JSONL, Telegram's result.json, SRT or lines. For agreement, also sentences.",
+            help="Dialogues: tables, JSONL, Telegram's result.json, SRT or lines. For agreement, also sentences. "
+            "For reinflection, rows or paradigms.",
         ),
     ] = None,
     faq: Annotated[
@@ -30,7 +36,8 @@ def train(
     gender: Annotated[str | None, typer.Option(metavar="WHICH", help="The bot's own: masculine or feminine.")] = None,
     words: Words = None,
     lang: Annotated[
-        str | None, typer.Option("--lang", metavar="L", help="ru (the default), fr or pl; with --lexicon, any.")
+        str | None,
+        typer.Option("--lang", metavar="L", help="ru (the default), fr or pl; any for --lexicon or reinflection."),
     ] = None,
     lexicon: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Lines of lemma TAB form, to serve as the lexicon.")
@@ -40,7 +47,7 @@ def train(
         typer.Option(
             metavar="NAME",
             help="The default first. Chatbot: pipeline, character. "
-            "Agreement: lexicon, concorde, q-concorde, char, bigram, hierarchical.",
+            "Agreement: lexicon, concorde, q-concorde, char, bigram, hierarchical. Reinflection: copy, med.",
         ),
     ] = None,
     dev: Annotated[Path | None, typer.Option(metavar="FILE", help="Development data; else some is held out.")] = None,
@@ -64,6 +71,7 @@ def train(
     column: Column = None,
     answer_column: Annotated[str | None, typer.Option(metavar="NAME", help="A table's column of answers.")] = None,
     sheet: Sheet = None,
+    row_format: RowFormat = None,
     device: Device = "auto",
 ) -> None:
     """Train a model into a folder that --model accepts."""
@@ -85,16 +93,17 @@ def train(
         minutes=minutes,
         start=start,
         recipe=recipe,
-        reading=ReadOptions(mask, speaker, column, answer_column, sheet),
+        reading=ReadOptions(mask, speaker, column, answer_column, sheet, row_format),
         device=device,
     )
-    log.info("Done. Try it: concorde %s --model %s", "agree" if kind == "agreement" else "chat", out)
+    log.info("Done. Try it: concorde %s --model %s", _USED_BY.get(kind, "chat"), out)
 
 
 def evaluate(
-    kind: Annotated[Literal["chatbot", "agreement"], typer.Argument(help="What to measure.")],
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="Dialogues; for agreement, also sentences.")],
+    kind: Annotated[Literal["chatbot", "agreement", "reinflection"], typer.Argument(help="What to measure.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="As for training.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    row_format: RowFormat = None,
     lang: Lang = "ru",
     model: Model = None,
     device: Device = "auto",
@@ -102,7 +111,7 @@ def evaluate(
     """Measure a model on text that it wasn't trained on."""
     from concorde.training import api
 
-    figures = api.evaluate(kind, file, model=model, lang=lang, device=device)
+    figures = api.evaluate(kind, file, model=model, lang=lang, format=row_format, device=device)
     print(json.dumps(figures) if as_json else "\n".join(_outline(figures)))
 
 

@@ -1,7 +1,7 @@
 """The arguments and options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -48,3 +48,7 @@ Tense = Annotated[
     str | None, typer.Option("--tense", metavar="TENSE", help="past, present or future.", rich_help_panel="Style")
 ]
 Words = Annotated[Path | None, typer.Option("--words", metavar="FILE", help="A list that adds or corrects words.")]
+RowFormat = Annotated[
+    Literal["rows", "sigmorphon", "unimorph"] | None,
+    typer.Option("--format", help="Of reinflection files, where their names and columns don't tell."),
+]

@@ -22,6 +22,9 @@ from concorde.pipeline.devices import choose_device
 from concorde.pipeline.folder import ModelFolder
 from concorde.pipeline.lexicon import open_lexicon
 from concorde.pipeline.morphology import Morphology
+from concorde.pipeline.reinflection.guesser import PART as GUESSER
+from concorde.pipeline.reinflection.guesser import Guesser, Need
+from concorde.pipeline.reinflection.reinflector import Reinflector
 from concorde.pipeline.style.base import FREE, Style
 from concorde.pipeline.style.russian import Option, RussianStylist
 from concorde.pipeline.style.russian_clauses import Setting
@@ -59,15 +62,18 @@ class Line:
     """A name, and another to put in its place."""
     phrases: Phrases | None = None
     """A template's grammar."""
+    heard: Sequence[str] = ()
+    """The conversation before the question, where forms of a word that the lexicon lacks may be found."""
 
 
 class Inflector:
     """Puts lemmas into the forms that agree with each other, with fixed words, with a question and with a style."""
 
-    def __init__(self, model: AgreementModel) -> None:
+    def __init__(self, model: AgreementModel, guesser: Reinflector | None = None) -> None:
         self.model, self.vocabulary, self.normalizer = model, model.vocabulary, model.normalizer
         self.stylist = RussianStylist(self.normalizer) if self.normalizer.lang == "ru" else None
         self.morphology = self.stylist.clauses if self.stylist else Morphology(self.normalizer)
+        self.guesser = Guesser(guesser, self.morphology) if guesser else None
 
     @classmethod
     def load(
@@ -75,7 +81,8 @@ class Inflector:
     ) -> Self:
         """The agreement model of a trained folder, or the shipped one of `lang`. `words` is an owner's word list."""
         where, folder = choose_device(device), ModelFolder.open(model, lang)
-        return cls(load_agreement(folder, where, open_lexicon(folder, Path(words) if words else None)))
+        agreement = load_agreement(folder, where, open_lexicon(folder, Path(words) if words else None))
+        return cls(agreement, Reinflector.of(folder, where, GUESSER) if GUESSER in folder.parts else None)
 
     def agree(
         self, line: str, question: str = "", *, style: Style = FREE, values: Mapping[str, object] | None = None
@@ -105,12 +112,10 @@ class Inflector:
         found = self._alternatives(read, _checked(n) * (1 if style == FREE else 3))
         chances = defaultdict[str, float](float)
         for words, (_, score) in zip(
-            self._restyle([read] * len(found), [words for words, _ in found]), found, strict=True
+            self._finish([read] * len(found), [words for words, _ in found]), found, strict=True
         ):
             chances[read.render(words)] += math.exp(score)
-        return [
-            Reading(text, round(chance, 6)) for text, chance in sorted(chances.items(), key=lambda pair: -pair[1])[:n]
-        ]
+        return _best(chances, n)
 
     def predict(self, words: str, lemma: str, question: str = "", n: int = 5) -> list[Reading]:
         """The `n` likeliest forms of a lemma as the next word of a text that is being typed."""
@@ -121,7 +126,11 @@ class Inflector:
         slots = list(map(self.vocabulary.given, before, self.normalizer.lemmatize(before)))
         slots += [self.vocabulary.free(lemma), self.vocabulary.given(UNFINISHED, UNFINISHED)]
         found = self.model.alternatives(slots, question, _checked(n))
-        return [Reading(forms[-2], round(math.exp(score), 6)) for forms, score in found]
+        line = Line(slots, [slot.text for slot in slots], self.join, question, heard=[words])
+        chances = defaultdict[str, float](float)
+        for forms, (_, score) in zip(self._respell([line] * len(found), [own for own, _ in found]), found, strict=True):
+            chances[forms[-2]] += math.exp(score)
+        return _best(chances, n)
 
     def texts(self, lines: Sequence[Line]) -> list[str]:
         """Each line's text."""
@@ -135,7 +144,7 @@ class Inflector:
         ):
             doubtful = line.phrases and ((score < SURE and line.phrases.has_witness) or line.phrases.cost(words))
             filled.append(self._alternatives(line, 1)[0][0] if doubtful else words)
-        return self._restyle(lines, filled)
+        return self._finish(lines, filled)
 
     def lemma_line(self, lemmas: Sequence[str], question: str = "", style: Style = FREE) -> Line:
         """A line in which every word is open."""
@@ -180,6 +189,23 @@ class Inflector:
         ]
         total = float(np.logaddexp.reduce(scores))
         return [(ruled[i][0], scores[i] - total) for i in np.argsort(np.negative(scores), kind="stable")[:count]]
+
+    def _finish(self, lines: Sequence[Line], filled: list[list[str]]) -> list[list[str]]:
+        return self._respell(lines, self._restyle(lines, filled))
+
+    def _respell(self, lines: Sequence[Line], filled: list[list[str]]) -> list[list[str]]:
+        """Let the guesser spell the forms that were chosen for words that the lexicon lacks."""
+        if self.guesser is None:
+            return filled
+        needs = {}
+        for i, line in enumerate(lines):
+            for j, slot in enumerate(line.slots):
+                if slot.guessed and self.guesser.is_for(slot.text):
+                    given = (other.text for other in line.slots if not (other.is_open or other.guessed))
+                    needs[i, j] = Need(slot.text, filled[i][j], " ".join([*line.heard, line.question, *given]))
+        for (i, j), form in zip(needs, self.guesser.spell(list(needs.values())), strict=True):
+            filled[i][j] = form
+        return filled
 
     def _restyle(self, lines: Sequence[Line], filled: list[list[str]]) -> list[list[str]]:
         """Change the words that break a line's style, and let the network choose where that leaves a choice."""
@@ -226,6 +252,10 @@ class Inflector:
                 i: self.stylist.rename(word, new) for i, word in enumerate(parse.words) if fold(word.lemma) == fold(old)
             }
         return {i: options for i, options in changes.items() if i not in line.fixed}
+
+
+def _best(chances: Mapping[str, float], n: int) -> list[Reading]:
+    return [Reading(text, round(chance, 6)) for text, chance in sorted(chances.items(), key=lambda pair: -pair[1])[:n]]
 
 
 def _checked(n: int) -> int:

@@ -29,6 +29,8 @@ class Slot:
     forms: tuple[str, ...]
     table: NDArray[np.int32]
     """[forms, 1 + TAGS_PER_FORM]: each form's rank by frequency, then its tags."""
+    guessed: bool = False
+    """Whether its forms are guessed, as the lexicon lacks the lemma."""
 
 
 @dataclass(frozen=True)
@@ -85,6 +87,7 @@ class Vocabulary:
             traits,
             tuple(form.text for form in paradigm.forms),
             np.array(rows, np.int32),
+            paradigm.guessed,
         )
 
     def _given(self, word: str, lemma: str) -> Slot:
@@ -94,7 +97,9 @@ class Vocabulary:
         if not found:
             slot = self.free(word)
         index = found[0] if found else 0
-        return replace(slot, text=word, is_open=False, forms=(word,), table=slot.table[index : index + 1])
+        return replace(
+            slot, text=word, is_open=False, guessed=False, forms=(word,), table=slot.table[index : index + 1]
+        )
 
     def place(self, word: str, lemma: str) -> tuple[Slot, int]:
         """A lemma's open slot and a word's place in it; a word that is not there gets a slot to itself."""

@@ -1,7 +1,7 @@
 """What every reader of dialogues takes and gives."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 
 @dataclass(frozen=True)
@@ -13,6 +13,8 @@ class ReadOptions:
     column: str | None = None
     answer_column: str | None = None
     sheet: str | None = None
+    format: Literal["rows", "sigmorphon", "unimorph"] | None = None
+    """Of reinflection files, where their names and columns don't tell."""
 
 
 class Dialogue(NamedTuple):

@@ -1,0 +1,1 @@
+"""Reinflection beside its paper. `python -m benchmarks.reinflection --help` says how to run it."""
