@@ -2,7 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: chat test lint emulator gpu benchmark homonyms agreement chatbot character matching
+.PHONY: chat test lint emulator gpu benchmark homonyms agreement guesser matching chatbot character reinflection
+.PHONY: compare-agreement compare-reinflection
 
 chat: .venv/product
 	@$(BIN)/concorde chat
@@ -33,33 +34,55 @@ benchmark: .venv/tools
 	$(BIN)/python -m benchmarks.telegram
 	$(BIN)/python -m benchmarks.scale
 
-# The shipped Russian models. docs/model-card.md says what CORPORA must hold.
+# The shipped models. docs/model-card.md says what CORPORA must hold. L is the language.
 CORPORA ?= corpora
-OUT ?= build/ru
-EVERYDAY := $(wildcard data/everyday/*.jsonl)
-DIALOGS = $(patsubst %,$(CORPORA)/ru/dialogs/%.jsonl.gz,$(1))
+L ?= ru
+OUT ?= build/$(L)
+EVERYDAY := $(wildcard $(if $(filter ru,$(L)),data/everyday/*.jsonl.gz,data/$(L)/everyday.jsonl.gz))
+SENTENCES = $(patsubst %,$(CORPORA)/$(L)/sentences/%.txt.gz,$(1))
+DIALOGS = $(patsubst %,$(CORPORA)/$(L)/dialogs/%.jsonl.gz,$(1))
+SPOKEN_ru := films jokes itmo prose plays
+SPOKEN_fr := diabla eltec
+SPOKEN_pl := eltec poldracor
+ROWS = $(CORPORA)/reinflection/russian.$(1).tsv.gz
 
 homonyms: .venv/vectors
-	$(BIN)/python -m concorde.training.homonyms \
-		$(patsubst %,$(CORPORA)/ru/sentences/%.txt.gz,tatoeba commonvoice ruslit_narration ruslit_speech) \
-		$(call DIALOGS,jokes films rubq) $(patsubst %,data/everyday/%.jsonl,social people work knowledge)
+ifeq ($(L),ru)
+	$(BIN)/python -m concorde.training.homonyms $(call SENTENCES,tatoeba commonvoice ruslit_narration ruslit_speech) \
+		$(call DIALOGS,jokes films rubq) $(patsubst %,data/everyday/%.jsonl.gz,social people work knowledge)
+else
+	$(BIN)/python -m concorde.training.homonym_counts $(L) \
+		$(call SENTENCES,subtitles tatoeba $(if $(filter fr,$(L)),diabla,commonvoice))
+endif
 
 agreement: .venv/vectors
-	$(BIN)/concorde train agreement $(CORPORA)/ru/sentences/* $(call DIALOGS,films jokes itmo prose plays) $(EVERYDAY) \
-		--dev $(CORPORA)/eval/subtitles.ru.dev.txt --recipe recipes/ru-agreement.toml --out $(OUT)
+	$(BIN)/concorde train agreement $(call SENTENCES,*) $(call DIALOGS,$(SPOKEN_$(L))) $(EVERYDAY) --lang $(L) \
+		--dev $(CORPORA)/eval/subtitles.$(L).dev.txt --recipe recipes/$(L)-agreement.toml --out $(OUT)
 
+guesser: .venv/product
+	$(BIN)/concorde train guesser $(call SENTENCES,subtitles tatoeba commonvoice) --lang $(L) \
+		--recipe recipes/guesser.toml --out $(OUT)
+
+matching: .venv/vectors
+	$(BIN)/concorde train matching data/$(filter-out ru/,$(L)/)rewordings/*.jsonl.gz --lang $(L) --out $(OUT) \
+		--dev $(if $(filter ru,$(L)),data/ranking/labels.jsonl.gz,$(EVERYDAY)) --recipe recipes/matching.toml
+
+# These three are Russian only.
 chatbot: .venv/vectors
 	$(BIN)/concorde train chatbot $(EVERYDAY) $(call DIALOGS,films itmo) --recipe recipes/ru-chatbot.toml --out $(OUT)
 	$(BIN)/concorde train chatbot --name Конкорд --gender masculine --out $(OUT)
-	$(BIN)/concorde train ranking data/ranking/labels.jsonl --out $(OUT)
+	$(BIN)/concorde train ranking data/ranking/labels.jsonl.gz --out $(OUT)
 
 character: .venv/vectors
 	$(BIN)/concorde train chatbot $(EVERYDAY) $(call DIALOGS,films itmo) --recipe recipes/ru-chatbot.toml --out $(OUT) \
 		--arch character
 
-matching: .venv/vectors
-	$(BIN)/concorde train matching data/rewordings/*.jsonl --dev data/ranking/labels.jsonl --recipe recipes/ru-matching.toml \
-		--out $(OUT)
+reinflection: .venv/product
+	$(BIN)/concorde train reinflection $(call ROWS,train) --dev $(call ROWS,dev) --minutes 5 --out $(OUT)
+
+# Each trains for an hour or two, and rewrites its page in docs/.
+compare-agreement compare-reinflection: compare-%: .venv/tools
+	$(BIN)/python -m benchmarks.$* $(CORPORA)
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

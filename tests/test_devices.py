@@ -49,18 +49,23 @@ def test_the_check_catches_a_stray_tensor():
 
 
 def test_inference_leaves_no_tensor_behind(monkeypatch, valueless):
-    for module in ("chatbot", "agreement.inflector"):
+    for module in ("chatbot", "agreement.inflector", "reinflection.reinflector"):
         monkeypatch.setattr(f"concorde.pipeline.{module}.choose_device", lambda name: META)
-    chatbot = concorde.Chatbot.load()
+    chatbot, reinflector = concorde.Chatbot.load(), concorde.Reinflector.load()
     with OneDevice() as watch:
         assert len(chatbot.answer(MESSAGES)) == len(MESSAGES)
         assert len(chatbot.generator.write([Prompt(["привет"])], 2, sample=True)) == 1
         assert chatbot.inflector.agree_batch(["два заяц", "тайна"], ["", "что прячут?"])
+        assert len(reinflector.reinflect_batch([("pos=N", [("pos=N", "дом")])])) == 1
     assert watch.on_meta > 100
 
 
-@pytest.mark.parametrize("kind", ["agreement", "chatbot"])
-def test_training_leaves_no_tensor_behind(tmp_path, monkeypatch, kind):
+@pytest.mark.parametrize(
+    ("kind", "arch"),
+    [("agreement", arch) for arch in (None, "q-concorde", "hierarchical", "bigram")]
+    + [("chatbot", None), ("reinflection", "copy"), ("reinflection", "med")],
+)
+def test_training_leaves_no_tensor_behind(tmp_path, monkeypatch, kind, arch):
     tasks, train = [], Run.train
     monkeypatch.setattr(
         Run,
@@ -71,7 +76,7 @@ def test_training_leaves_no_tensor_behind(tmp_path, monkeypatch, kind):
         ),
     )
     corpus, recipe = write_toy(tmp_path, kind)
-    concorde.train(kind, [corpus], tmp_path / "model", recipe=recipe, device="cpu")
+    concorde.train(kind, [corpus], tmp_path / "model", arch=arch, recipe=None if arch else recipe, device="cpu")
     assert tasks
     for task in tasks:
         task.network.to(META).train()

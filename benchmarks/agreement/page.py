@@ -23,7 +23,8 @@ def write_page(page: Path, accuracy: dict[str, Any], cost: dict[str, Any], reduc
             ["Language", "`--arch`", "Lines seen", "Here", "The paper", "Copying the lemmas"],
             (
                 [LANGUAGES[lang], f"`{arch}`", f"{round(own['lines_seen'], -3):,}", _both(own["subtitles"]),
-                 _published(published.SUBTITLES[lang].get(arch)), _both(own["subtitles"]["baselines"]["copy"]) * (not i)]
+                 _published(published.SUBTITLES[lang].get(arch)),
+                 _both(own["subtitles"]["baselines"]["copy"]) * (not i)]
                 for lang, archs in accuracy.items()
                 for i, (arch, own) in enumerate(archs.items())
             ),

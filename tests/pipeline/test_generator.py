@@ -7,9 +7,9 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from concorde.pipeline.generator.network import pad
-from concorde.pipeline.generator.pieces import BACKWARD, END, FIRST_ORDINARY, FORWARD
-from concorde.pipeline.generator.search import Search
+from concorde.pipeline.decoding import END, Search, pad
+from concorde.pipeline.generator.pieces import BACKWARD, FIRST_ORDINARY, FORWARD
+from concorde.pipeline.generator.steps import GeneratorSteps
 from concorde.pipeline.generator.writer import Prompt
 
 MESSAGES = [("привет",), ("как", "ты", "звать", "?"), ("я", "хотеть", "завести", "большой", "собака")]
@@ -42,7 +42,10 @@ def test_frequent_lemmas_are_whole_pieces(generator):
 def test_cached_decoding_scores_a_reply_as_one_pass_does(generator, sample):
     network, sources = generator.network, [generator.pieces.source(FORWARD, message) for message in MESSAGES]
     memory = network.encode(pad(sources, torch.device("cpu")))
-    search, chances = Search.start(network, memory, 3), torch.Generator().manual_seed(0)
+    search, chances = (
+        Search.start(GeneratorSteps(network, memory), 3, 3, memory.ids.device),
+        torch.Generator().manual_seed(0),
+    )
     for _ in range(24):
         search.sample_step(torch.rand(3, 3, generator=chances)) if sample else search.beam_step()
     paths = search.paths.flatten(0, 1)[:, 1:]

@@ -25,6 +25,7 @@ DIALOGUES = [
     )
 ]
 NETWORKS = {
+    "reinflection": "width = 16\nlayers = 1\n",
     "agreement": "width = 32\nrecurrent_width = 16\nlayers = 1\nlemma_width = 16\n",
     "chatbot": "width = 32\ninner_width = 32\nencoder_layers = 1\ndecoder_layers = 1\n",
 }
@@ -32,8 +33,12 @@ NETWORKS = {
 
 def write_toy(folder, kind, epochs=12):
     """A corpus and a recipe for a kind of model."""
-    corpus, recipe = folder / ("toy.txt" if kind == "agreement" else "toy.jsonl"), folder / f"{kind}.toml"
-    lines = SENTENCES * 4 if kind == "agreement" else [json.dumps({"turns": turns}) for turns in DIALOGUES]
+    corpus, recipe = folder / ("toy.jsonl" if kind == "chatbot" else "toy.txt"), folder / f"{kind}.toml"
+    lines = {
+        "agreement": SENTENCES * 4,
+        "chatbot": [json.dumps({"turns": turns}) for turns in DIALOGUES],
+        "reinflection": [f"{forms[0]}\t{form}\tN;{i}" for forms in NOUNS for i, form in enumerate(forms)],
+    }[kind]
     corpus.write_text("\n".join(lines), "utf-8")
     schedule = f"epochs = {epochs}\nbatch_tokens = 60\nlearning_rate = 0.02\n"
     recipe.write_text(f"[schedule]\n{schedule}[network]\n{NETWORKS[kind]}")

@@ -9,10 +9,10 @@ import concorde
 from concorde import Chatbot, ConcordeError, Inflector
 from concorde.pipeline.folder import SHIPPED, ModelFolder
 from concorde.training import loop
-from concorde.training.agreement import AgreementTask
+from concorde.training.agreement.choosing import ChoosingTask
+from concorde.training.agreement.russian_drills import RussianDrills
 from concorde.training.evaluation import accuracy
 from concorde.training.ranking import fit_weights
-from concorde.training.russian_drills import RussianDrills
 from tests.support.toys import DIALOGUES, write_toy
 
 
@@ -55,7 +55,7 @@ def test_a_character_model_makes_a_folder_that_answers(tmp_path):
 
 def test_an_interrupted_run_resumes_where_it_was(tmp_path, monkeypatch, caplog):
     corpus, recipe = write_toy(tmp_path, "agreement", epochs=2)
-    calls, loss = iter(range(10**6)), AgreementTask.loss
+    calls, loss = iter(range(10**6)), ChoosingTask.loss
 
     def interrupted(task, examples, device):
         if task.network.training and next(calls) == 5:
@@ -63,7 +63,7 @@ def test_an_interrupted_run_resumes_where_it_was(tmp_path, monkeypatch, caplog):
         return loss(task, examples, device)
 
     monkeypatch.setattr(loop, "CHECK_SECONDS", 0)
-    monkeypatch.setattr(AgreementTask, "loss", interrupted)
+    monkeypatch.setattr(ChoosingTask, "loss", interrupted)
     with pytest.raises(KeyboardInterrupt):
         concorde.train("agreement", [corpus], tmp_path / "model", recipe=recipe)
     with caplog.at_level(logging.INFO, "concorde"):

@@ -6,7 +6,7 @@ import regex
 _MODELS = [
     (regex.compile(ending + "$"), model, cut)
     for ending, model, cut in [
-        ("ować", "kupować", 4), ("nąć", "pchnąć", 3), ("ać", "czytać", 2), ("ić", "dzwonić", 2),
+        ("ować", "kupować", 4), ("nąć", "pchnąć", 3), ("ać", "czytać", 2), ("ić", "bronić", 2),
         ("yć", "liczyć", 2), ("eć", "siwieć", 2), ("ość", "radość", 3), ("(?:an|en|c)ie", "zdanie", 2),
         ("ski", "morski", 3), ("cki", "grecki", 3), ("ki", "wysoki", 2), ("ny", "ładny", 2), ("y", "nowy", 1),
         ("[csz]ja", "lekcja", 2), ("ia", "teoria", 2), ("[^aeiouy]ka", "matka", 2), ("ka", "apteka", 2),
@@ -14,7 +14,7 @@ _MODELS = [
         ("(?:c|cz|sz|rz|ż)a", "ulica", 1), ("la", "sala", 1), ("a", "mapa", 1),
         ("ko", "boisko", 1), ("o", "drzewo", 1), ("um", "muzeum", 2),
         ("ek", "kotek", 2), ("[kg]", "pociąg", 0), ("ch", "dach", 0), ("r", "komputer", 1), ("st", "test", 2),
-        ("t", "bilet", 1), ("d", "układ", 1), ("(?:sz|cz|rz|[cżlj])", "klucz", 0), ("[bfmnpswz]", "telefon", 0),
+        ("t", "bilet", 1), ("d", "układ", 1), ("(?:sz|cz|rz|[cżlj])", "klucz", 0), ("[bfmnpswz]", "program", 0),
     ]
 ]  # fmt: skip
 

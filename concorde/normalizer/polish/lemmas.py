@@ -80,6 +80,8 @@ class PolishNormalizer(AnalysingNormalizer):
     def analyse(self, word: str) -> Iterable[Analysis]:
         if word.lower() in _HOSTED:
             return [_HOSTED[word.lower()]]
+        if word.lower() == "ok":  # and never a form of `oko`
+            return [Analysis("ok", "PRCL")]
         found = [Analysis(lemma, one.tag, one.penalty) for one in self._read(word) for lemma in self._lemmas(one)]
         # Counting alone can't tell that `jej` is hardly ever the interjection, `im` the conjunction or `nie` a pronoun.
         if pronouns := [one for one in found if one.tag.startswith("NPRO") and not one.penalty]:
@@ -108,7 +110,9 @@ class PolishNormalizer(AnalysingNormalizer):
             return []
         word, cut = model
         stem, root = word[: len(word) - cut], lemma.lower()[: len(lemma) - cut]
-        forms = (one for own in self._heads(word)[:1] for one in self._forms(own))
+        # A model word may have homonyms: the one that is meant is of a thing, and an adjective if it can be.
+        head = min(self._heads(word), key=lambda one: ("ADJF" not in one.tag, "inan" not in one.tag))
+        forms = self._forms(head)
         return [(root + one.text[len(stem) :], one.tag) for one in forms if one.text.startswith(stem)]
 
     def name(self, token: str, found: Sequence[Analysis], best: Analysis) -> str:

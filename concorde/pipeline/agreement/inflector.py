@@ -232,7 +232,7 @@ class Inflector:
 
     def _changes(self, line: Line, words: list[str]) -> dict[int, list[Option]]:
         """Forms that were left open follow the line's own ты or вы, so `позвони вашему оператору` never comes out."""
-        if self.stylist is None:
+        if self.stylist is None or not all(words):  # a baseline that spells a whole line may stop short
             return {}
         tags = self.morphology.tags
         chosen = (address := self.stylist.address(line.lemmas)) and any(

@@ -55,8 +55,9 @@ def new_speller(arch: str, sources: Sources, normalizer: Normalizer, recipe: Rec
     settings = read_settings(SpellerSettings, recipe.network | {"arch": arch}, f"[network] in {recipe.name}")
     letters, pairs = Counter[str](), Counter[str]()
     for examples, _ in sources:
-        text = " ".join(token for example in islice(examples, SURVEYED) for token in example.tokens).lower()
-        letters.update(text)
+        tokens = [token for example in islice(examples, SURVEYED) for token in example.tokens]
+        letters.update(text := " ".join(tokens).lower())
+        letters.update("".join(map(normalizer.lookup, dict.fromkeys(tokens))).lower())
         if arch == "bigram":
             pairs.update(map(str.__add__, text, text[1:]))
     common = letters.most_common(LETTERS) + pairs.most_common(settings.pairs)
