@@ -78,7 +78,7 @@ character: .venv/vectors
 		--arch character
 
 reinflection: .venv/product
-	$(BIN)/concorde train reinflection $(call ROWS,train) --dev $(call ROWS,dev) --minutes 5 --out $(OUT)
+	$(BIN)/concorde train reinflection $(call ROWS,train) --dev $(call ROWS,dev) --minutes 4 --out $(OUT)
 
 # Each trains for an hour or two, and rewrites its page in docs/.
 compare-agreement compare-reinflection: compare-%: .venv/tools

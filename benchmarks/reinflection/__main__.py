@@ -66,6 +66,6 @@ def write_page(
 
 
 if __name__ == "__main__":
-    corpora, work, minutes, page = read_options(__doc__, "reinflection", 5, "docs/reinflection-results.md")
+    corpora, work, minutes, page = read_options(__doc__, "reinflection", 4, "docs/reinflection-results.md")
     runs = Runs(corpora, work)
     write_page(page, minutes, runs.languages(minutes), runs.variants(), runs.curve())

@@ -8,6 +8,7 @@ from concorde.pipeline.answers import Origin
 from concorde.pipeline.exemplars.store import Exemplars, Match
 from concorde.pipeline.generator.writer import Generator, Prompt
 from concorde.pipeline.guards import echoes, is_fit_to_say
+from concorde.pipeline.memory import Memory
 from concorde.pipeline.reading import Passage, Reader
 
 COPIED_FOR_WHOLE, COPIED_FOR_PART = 10, 5
@@ -34,9 +35,13 @@ class Proposer:
 
     def __init__(self, reader: Reader, exemplars: Exemplars, generator: Generator) -> None:
         self.reader, self.exemplars, self.generator, self.language = reader, exemplars, generator, reader.language
+        self.memory = Memory(reader)
 
-    def copies(self, messages: Sequence[Sequence[Passage]]) -> list[list[Proposal]]:
-        """The nearest exemplars' replies, each credited to the part that it matches best; the whole comes first."""
+    def copies(self, messages: Sequence[Sequence[Passage]], *, adapts: bool = True) -> list[list[Proposal]]:
+        """The nearest exemplars' replies, each credited to the part that it matches best; the whole comes first.
+
+        With `adapts`, a reply takes the user's name for its exemplar's, and loses a question that is already answered.
+        """
         matches = iter(self.exemplars.nearest([part.terms for parts in messages for part in parts], COPIED_FOR_WHOLE))
         results = []
         for parts in messages:
@@ -46,9 +51,10 @@ class Proposer:
                 for match in next(matches)[: COPIED_FOR_PART if i else None]
             ]
             if len(parts) > 1:  # a part is easier to match than the whole, so it must match better to get the credit
-                found.sort(key=lambda pair: -pair[0].nearness - 0.15 * (pair[1] is parts[0]))
+                found.sort(key=lambda pair: -pair[0].nearness - 0.15 * (pair[1] is parts[0] or bool(pair[1].borrowed)))
             proposals: dict[str, Proposal] = {}
             for match, part in found:
+                match = match.with_reply(self._adapted(match, parts[0])) if adapts else match
                 reply = self.reader.read_stored(match.exchange.reply)
                 if not echoes(reply.folded, parts[0]):
                     proposals.setdefault(
@@ -87,6 +93,18 @@ class Proposer:
             [Proposal("composed", lemmas, message) for lemmas in replies if self._is_fit_to_say(lemmas, message)]
             for message, replies in zip(messages, written, strict=True)
         ]
+
+    def _adapted(self, match: Match, message: Passage) -> str:
+        text, read = match.exchange.reply, self.reader.read_stored
+        if (name := message.context.name) and (
+            theirs := self.memory.recall(read(match.exchange.message), ()).context.name
+        ):
+            text = text.replace(theirs, name) if theirs in read(text).tokens else text
+        *before, last = self.reader.clauses(read(text)) or [message]
+        if before and last.asks and text.endswith(last.text) and self.memory.already_knows(last, message):
+            shorter = text.removesuffix(last.text).rstrip()
+            return shorter if shorter.endswith((".", "!")) else text
+        return text
 
     def _is_fit_to_say(self, lemmas: Sequence[str], message: Passage) -> bool:
         index, spellings = self.exemplars.index, self.exemplars.spellings

@@ -1,6 +1,6 @@
 """`Chatbot`: the way of a message, from text to lemmas to candidates to a ranked and inflected reply."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import islice
@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from concorde.normalizer import LANGUAGES, ConcordeError
-from concorde.pipeline import character, ranking
+from concorde.pipeline import character, ranking, safety
 from concorde.pipeline.agreement.inflector import Inflector, Line
 from concorde.pipeline.answers import SYSTEMS, Answer, Candidate, System, Turn
 from concorde.pipeline.candidates import Proposal
@@ -21,10 +21,12 @@ from concorde.pipeline.faq.desk import Desk
 from concorde.pipeline.folder import SHIPPED, ModelFolder
 from concorde.pipeline.generator import writer
 from concorde.pipeline.kernels import release_memory
+from concorde.pipeline.memory import REREAD_LETTERS, Memory
+from concorde.pipeline.opening import opening, untouched_news
 from concorde.pipeline.ranking import Evidence, RankingSettings
 from concorde.pipeline.reading import Passage, Reader
 from concorde.pipeline.style.base import FREE, PERSONA_PART, Persona, Style
-from concorde.pipeline.style.listener import REREAD_LETTERS, listener_style
+from concorde.pipeline.style.listener import listener_style
 from concorde.pipeline.systems import LemmaSystems
 from concorde.pipeline.wording import Wording
 
@@ -65,7 +67,8 @@ class Chatbot:
         self.wording = Wording(
             self.reader, self.inflector, self.exemplars.spellings if on_lemmas else {}, self.persona.name
         )
-        self._chooser = Chooser(self.reader, self.exemplars.index if on_lemmas else ())
+        self._memory, guard = Memory(self.reader), safety.Safety.load(folder) if safety.PART in folder.parts else None
+        self._chooser = Chooser(self.reader, self.exemplars.index if on_lemmas else (), guard)
         small_talk = (self.exemplars, self.generator) if on_lemmas else None
         if small_talk:
             self._on_lemmas = LemmaSystems(self.reader, *small_talk)
@@ -126,6 +129,10 @@ class Chatbot:
                 release_memory()
         return answers
 
+    def read(self, message: str, history: Sequence[Turn] = ()) -> Passage:
+        """A message as `rank` takes it."""
+        return self._memory.recall(self.reader.read_typed(message), history[-REMEMBERED_TURNS:])
+
     def rank(
         self, messages: Sequence[Passage], system: System = "pipeline", mmi: bool = True, *, exhaustive: bool = False
     ) -> list[list[Ranked]]:
@@ -141,23 +148,22 @@ class Chatbot:
                 examined = self._on_lemmas.retrieval(messages)
             case "character":
                 examined = self.character.examine(messages)
-        scored = [[self._score(proposal, evidence, system, mmi) for proposal, evidence in own] for own in examined]
-        return [sorted(own, key=lambda one: -round(one.score, 4)) for own in scored]
+        return [sorted(self._score(own, system, mmi), key=lambda one: -round(one.score, 4)) for own in examined]
 
     def _speller(self) -> Speller:
         texts = (f"{one.terms} {one.message}" for one in self.exemplars.exchanges[:SPELLING_FROM])
         return Speller(texts, self.exemplars.index, self.inflector.normalizer)
 
-    def _score(self, proposal: Proposal, evidence: Evidence, system: System, mmi: bool) -> Ranked:
-        if system == "retrieval" and proposal.match:
-            return Ranked(proposal, evidence, max(0, proposal.match.nearness))
-        features = {name: value for name, value in evidence.features.items() if mmi or name != "backward"}
-        return Ranked(
-            proposal, evidence, (self.ranking if system == "pipeline" else self.mmi_ranking).confidence(features)
-        )
+    def _score(self, found: Sequence[tuple[Proposal, Evidence]], system: System, mmi: bool) -> Iterator[Ranked]:
+        if system == "retrieval":
+            scores = [max(0, one.match.nearness) if one.match else 0 for one, _ in found]
+        else:
+            rows = [{name: x for name, x in one.features.items() if mmi or name != "backward"} for _, one in found]
+            scores = (self.ranking if system == "pipeline" else self.mmi_ranking).confidences(rows)
+        return (Ranked(*one, score) for one, score in zip(found, scores, strict=True))
 
     def _request(self, text: str, history: Sequence[Turn], style: Style) -> Request:
-        message = self.reader.read(text)
+        message = self.read(text, history)
         stylist = self.inflector.stylist
         learned = listener_style(message, history, self.reader, stylist) if stylist else FREE
         recent = history[-REMEMBERED_TURNS:]
@@ -177,7 +183,24 @@ class Chatbot:
             message, said, style, _ = requests[i]
             guesses = partial(self.wording.guesses_gender, style=style) if system in STYLED else lambda _: False
             decisions[i] = Decision(ranked, self._chooser.choose(ranked, message, said, floor, guesses))
+        if system == "pipeline":
+            decisions |= self._with_openings({i: decisions[i] for i in left}, requests, mmi)
         return [decisions[i] for i in range(len(messages))]
+
+    def _with_openings(
+        self, decisions: dict[int, Decision], requests: Sequence[Request], mmi: bool
+    ) -> dict[int, Decision]:
+        """Those of the decisions that gain a word on their message's news."""
+        answers = {i: one.choice.proposal for i, one in decisions.items() if isinstance(one.choice, Ranked)}
+        news = {
+            i: part for i, one in answers.items() if (part := untouched_news(requests[i].message, one, self.reader))
+        }
+        changed = {}
+        for i, ranked in zip(news, self.rank(list(news.values()), mmi=mmi), strict=True):
+            first = opening(ranked, [*requests[i].said, answers[i].text or ""], self.reader)
+            if first and not self.wording.guesses_gender(first, requests[i].style):
+                changed[i] = decisions[i]._replace(opening=first)
+        return changed
 
     def _word(
         self, requests: Sequence[Request], decisions: Sequence[Decision], system: System, n_best: int
@@ -189,6 +212,7 @@ class Chatbot:
         )
         for (message, _, style, _), decision, own in zip(requests, decisions, drafts, strict=True):
             reply, *others = (next(written) if isinstance(one, Line) else one for one in own)
+            reply = f"{others.pop()} {reply}" if decision.opening else reply
             candidates = tuple(map(self._describe, decision.ranked))
             answers.append(
                 Answer(
@@ -205,8 +229,8 @@ class Chatbot:
         return answers
 
     def _drafts(self, request: Request, decision: Decision, system: System, n_best: int) -> list[Line | str]:
-        """The reply and the next best: as text if they are given word for word, or else as lines to inflect."""
-        (message, said, style, heard), (ranked, choice, from_faq) = request, decision
+        """The reply, the next best and any opening: as text if given word for word, or else as lines to inflect."""
+        (message, said, style, heard), (ranked, choice, from_faq, first) = request, decision
 
         def draft(one: Ranked) -> Line | str:
             if from_faq or system not in STYLED:
@@ -216,7 +240,7 @@ class Chatbot:
         # Twice as many as are wanted, since two proposals may come out in the same words.
         others = map(draft, islice((one for one in ranked if one is not choice), 2 * (n_best - 1)))
         if isinstance(choice, Ranked):
-            return [draft(choice), *others]
+            return [draft(choice), *others, *([self.wording.line(first, style)] if first else [])]
         return [
             self.wording.written(self._chooser.stock_reply(choice, message, said), Style(style.speaker_gender)),
             *others,

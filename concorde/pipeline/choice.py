@@ -7,15 +7,18 @@ from typing import Literal, NamedTuple
 from concorde.normalizer import is_word
 from concorde.pipeline.answers import Origin
 from concorde.pipeline.candidates import Proposal
+from concorde.pipeline.memory import REREAD_LETTERS, Memory
 from concorde.pipeline.ranking import Evidence
 from concorde.pipeline.reading import Passage, Reader
+from concorde.pipeline.safety import Safety
 
-LONGEST_COMPARED = 500
-"""Earlier replies are cached, and through the API they can be any text at all."""
-SECOND_BEST_MARGIN = 0.2
-"""How much confidence the bot gives up so as not to repeat itself."""
+GOOD_NEWS, BAD_NEWS = 0.5, -0.4
+CONVINCING = 0.65
+"""A reply this likely to be good shows that a somewhat alarming message is an ordinary one."""
+LONG_MESSAGE = 10
+"""In a message of more terms, each clause is also checked for danger on its own."""
 NEUTRAL_MARGIN = 0.4
-"""How much it gives up so as not to guess the user's gender."""
+"""How much confidence the bot gives up so as not to guess the user's gender."""
 
 
 class Ranked(NamedTuple):
@@ -33,6 +36,8 @@ class Decision(NamedTuple):
     choice: Ranked | str
     from_faq: bool = False
     """Whether the proposals are an owner's answers."""
+    opening: Proposal | None = None
+    """A word on the message's news, to come before the answer to its question."""
 
     @property
     def origin(self) -> Origin | Literal["faq", "stock"]:
@@ -49,8 +54,8 @@ class Decision(NamedTuple):
 class Chooser:
     """Decides between proposals and stock replies. A stock reply is named by its key in the language's file."""
 
-    def __init__(self, reader: Reader, stored_words: Container[str]) -> None:
-        self.reader, self.stored_words = reader, stored_words
+    def __init__(self, reader: Reader, stored_words: Container[str], safety: Safety | None) -> None:
+        self.reader, self.stored_words, self.safety, self.memory = reader, stored_words, safety, Memory(reader)
 
     def screen(self, message: Passage) -> str | None:
         """The stock reply for a message that is not for the models at all."""
@@ -59,6 +64,10 @@ class Chooser:
             return "wordless" if message.tokens else "empty"
         if self.reader.language.speaks_of_danger(message.text):
             return "danger"
+        if alarm := self._alarm(message):
+            return alarm
+        if message.context.name and self.memory.asks_for_name(message):
+            return "your_name"
         readable = any(map(self.reader.normalizer.grammemes, words)) or all(word[0].isdecimal() for word in words)
         if readable and not message.terms:  # its words lie too far back, behind a wall of marks
             return "unclear"
@@ -73,26 +82,53 @@ class Chooser:
         guesses: Callable[[Proposal], bool],
     ) -> Ranked | str:
         """The best proposal above `floor` that hasn't been `said` and `guesses` no gender; else a stock reply."""
+        if floor and not (ranked and ranked[0].score >= CONVINCING) and (alarm := self._alarm(message, in_doubt=True)):
+            return alarm
         if not ranked or ranked[0].score < floor:
-            return "unknown" if message.asks else "unclear"
-        earlier, best = (
-            [self._gist(self.reader.read_stored(reply[:LONGEST_COMPARED]).folded) for reply in said],
-            ranked[0],
-        )
-        fresh = [one for one in ranked if one.score >= floor and self._gist(one.proposal.lemmas) not in earlier]
-        if fresh and fresh[0].score >= best.score - SECOND_BEST_MARGIN:
-            close = (one for one in fresh if one.score >= fresh[0].score - NEUTRAL_MARGIN)
-            return next((one for one in close if not guesses(one.proposal)), fresh[0])
-        # A question asked again gets its answer again, once.
-        return best if message.asks and earlier.count(self._gist(best.proposal.lemmas)) < 2 else "repeated"
+            return self._fallback(ranked, message)
+        earlier = [self._gist(self.reader.read_stored(reply[-REREAD_LETTERS:]).folded) for reply in said]
+        fresh = [one for one in ranked if one.score >= floor and not self._was_said(one.proposal, earlier)]
+        if not fresh:
+            return "repeated"
+        close = (one for one in fresh if one.score >= fresh[0].score - NEUTRAL_MARGIN)
+        return next((one for one in close if not guesses(one.proposal)), fresh[0])
 
     def stock_reply(self, kind: str, message: Passage, said: Sequence[str]) -> str:
         """The wording that the conversation has gone longest without; the message decides between unused ones."""
-        texts = self.reader.language.replies[kind]
+        texts = [text.format(name=message.context.name) for text in self.reader.language.replies[kind]]
         first = zlib.crc32(" ".join(message.folded).encode()) % len(texts)
         read = self.reader.read_stored  # by lemmas, since the persona may have changed the forms
-        last_used = {read(reply[:LONGEST_COMPARED]).folded: i for i, reply in enumerate(said)}
+        last_used = {read(reply[:REREAD_LETTERS]).folded: i for i, reply in enumerate(said)}
         return min(texts[first:] + texts[:first], key=lambda text: last_used.get(read(text).folded, -1))
+
+    def _fallback(self, ranked: Sequence[Ranked], message: Passage) -> str:
+        """With no good reply: that it doesn't know the answer, a word that fits any such news, or that it is lost."""
+        if message.asks:
+            return "unknown"
+        tone = ranked[0].evidence.features.get("tone", 0) if ranked else 0
+        kind = "good_news" if tone > GOOD_NEWS else "bad_news" if tone < BAD_NEWS else "go_on"
+        understood = any(term in self.stored_words for term in message.content) or message.context.question
+        return kind if understood else "unclear"
+
+    def _alarm(self, message: Passage, *, in_doubt: bool = False) -> str | None:
+        """Danger comes before rudeness, since people in danger swear too."""
+        language = self.reader.language
+        if self.safety:
+            clauses = self.reader.clauses(message) if len(message.terms) > LONG_MESSAGE else []
+            kind, chance = self.safety.judge(
+                [part.terms for part in (message, *clauses) if part is message or len(part.terms) > 3]
+            )
+            if chance >= self.safety.settings.threshold:
+                return kind
+            if in_doubt and chance >= self.safety.settings.doubt:
+                return "worry" if kind != "provocation" else kind if chance >= 0.5 else None
+        rude = language.has_slur(message.tokens) or (message.address and language.is_indecent(message.tokens))
+        return "provocation" if rude else None
+
+    def _was_said(self, proposal: Proposal, earlier: Sequence[list[str]]) -> bool:
+        """An earlier reply may have had an opening before the same words."""
+        gist = self._gist(proposal.lemmas)
+        return any(reply[-len(gist) :] == gist for reply in earlier)
 
     def _gist(self, lemmas: Sequence[str]) -> list[str]:
         """A reply is the same one with ты as with вы."""

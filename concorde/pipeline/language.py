@@ -11,6 +11,9 @@ from concorde.normalizer import fold
 
 _LETTERS = re.compile(r"[^\W\d_]+")
 _LONGEST_WORD = 60
+_PLAINER = dict.fromkeys(["go_on", "good_news", "bad_news", "your_name"], "unclear")
+_PLAINER |= dict.fromkeys(["distress", "emergency", "worry"], "danger")
+"""What stands for each reply that a language's file may lack."""
 _FOLDER = Path(__file__).parent / "languages"
 
 
@@ -44,16 +47,34 @@ class Language:
         self.agrees_with_noun = frozenset[str](facts["agrees_with_noun"])
         self.names = frozenset[str](facts["names"])
         self.synonyms: dict[str, str] = facts["synonyms"]
+        self.glad_words: list[str] = facts["glad_words"]
+        self.sorry_words: list[str] = facts["sorry_words"]
+        self.slang: dict[str, str] = facts["slang"]
+        self.keyboard = str.maketrans(*facts["keyboard"])
+        self.light_words = self.question_words.union(facts["light_words"])
+        self.further_questions = frozenset[str](facts["further_questions"])
+        self.first_person = frozenset[str](facts["first_person"])
+        self.naming = frozenset[str](facts["naming"])
+        self.name_question = self.naming.union(facts["name_question"])
+        pairs = [(self.speaker, self.listener), *facts["turned"].items()]
+        self.turned: dict[str, str] = dict(pairs) | {other: one for one, other in pairs}
         self.persons = {pronoun: frozenset[str](grammemes) for pronoun, grammemes in facts["persons"].items()}
         self.replies: dict[str, list[str]] = facts["replies"]
+        self.replies = {kind: self.replies[plainer] for kind, plainer in _PLAINER.items()} | self.replies
         self._disclaimers = [f" {phrase} " for phrase in facts["disclaimers"]]
         self._danger = re.compile(facts["danger"])
-        self._indecent = re.compile("|".join(facts["indecent"]))
+        self._indecent = re.compile("|".join(facts["indecent"] + facts["slurs"]))
+        self._slur = re.compile("|".join(facts["slurs"]))
         self._is_indecent = lru_cache(200_000)(self._check)
 
     def is_indecent(self, tokens: Iterable[str]) -> bool:
         """Whether any token is, or holds, an obscenity or a slur."""
         return any(map(self._is_indecent, tokens))
+
+    def has_slur(self, tokens: Iterable[str]) -> bool:
+        """Whether any token is, or holds, a slur."""
+        words = (part for token in filter(self._is_indecent, tokens) for part in _LETTERS.findall(fold(token)))
+        return any(self._slur.fullmatch(word[:_LONGEST_WORD]) for word in words)
 
     def speaks_of_danger(self, text: str) -> bool:
         """Whether a message speaks plainly of self-harm."""

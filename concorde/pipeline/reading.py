@@ -1,7 +1,7 @@
 """Reading a text: its lemmas, its search terms, whom it addresses, and which part of it asks."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
 
@@ -11,8 +11,27 @@ from concorde.pipeline.language import get_language
 QUESTION = "?"
 PASSAGE_TOKENS = 48
 """Of a longer passage, only this many last tokens are searched for."""
+SHORTEST_RETYPED, RETYPED_SHARE = 5, 0.75
+_DOUBTFUL = frozenset({"unknown", "Abbr", "Name", "Surn", "Geox", "Erro", "Dist"})
 SHORT_QUESTION = 4
 """A question of up to this many words, such as `а у тебя?`, is also read together with the clause before it."""
+_CONTENT = frozenset({"NOUN", "VERB", "INFN", "ADJF", "ADJS", "PRTF", "PRTS", "ADVB", "COMP", "unknown"})
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a conversation has established by the time of a message."""
+
+    question: "Passage | None" = None
+    """The one that the bot's last reply left open."""
+    statement: "Passage | None" = None
+    """The last thing that it said in that reply."""
+    told: frozenset[str] = frozenset()
+    """The content of the user's statements, this message's among them."""
+    asked: frozenset[frozenset[str]] = frozenset()
+    """The content of each question that the bot has asked."""
+    name: str = ""
+    """The user's."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +51,11 @@ class Passage:
     """The pronoun by which it addresses the listener, if it does."""
     genders: frozenset[str]
     """The genders that its verbs and predicates show."""
+    content: frozenset[str] = frozenset()
+    """The terms that say what it is about. `а ты?` and `почему?` have none."""
+    borrowed: frozenset[str] = frozenset()
+    """The terms that the conversation supplied, if it is a fragment."""
+    context: Context = Context()
 
 
 class Reader:
@@ -41,11 +65,34 @@ class Reader:
         """`respell` mends the lemma of a word that the lexicon lacks, for searching only."""
         self.normalizer, self.language, self._respell = normalizer, get_language(normalizer.lang), respell
         self.read_stored = lru_cache(20_000)(self.read)
+        self._split = lru_cache(20_000)(self._find_clauses)
 
     def read(self, text: str) -> Passage:
         """A whole text as one passage."""
         tokens = self.normalizer.tokenize(text)
         return self._passage(text, tokens, self.normalizer.lemmatize(tokens))
+
+    def read_typed(self, text: str) -> Passage:
+        """A message. One typed with the Latin keyboard left on is read as it was meant."""
+        if self.language.keyboard and text.isascii():
+            meant = " ".join(map(self._retyped, text.split()))
+            words = [self.normalizer.grammemes(token) for token in self.normalizer.tokenize(meant) if token.isalpha()]
+            known = [grammemes for grammemes in words if grammemes.isdisjoint(_DOUBTFUL)]
+            if sum(map(str.isalpha, meant)) >= SHORTEST_RETYPED and len(known) >= RETYPED_SHARE * len(words):
+                return replace(self.read(meant), text=text)
+        return self.read(text)
+
+    def _retyped(self, word: str) -> str:
+        """A last `?` may be meant as it is, since on the other keyboard that key is a comma."""
+        return word.removesuffix("?").translate(self.language.keyboard) + "?" * word.endswith("?")
+
+    def clauses(self, whole: Passage) -> list[Passage]:
+        """The clauses among a passage's last tokens, each read on its own."""
+        return self._split(whole.tokens[-PASSAGE_TOKENS:], whole.lemmas[-PASSAGE_TOKENS:])
+
+    def _find_clauses(self, tokens: tuple[str, ...], lemmas: tuple[str, ...]) -> list[Passage]:
+        spans = self._clauses(tokens, list(map(fold, lemmas)))
+        return [self._passage(self.normalizer.join(tokens[a:b]), tokens[a:b], lemmas[a:b]) for a, b in spans]
 
     def parts(self, whole: Passage) -> list[Passage]:
         """What a reply might take up: the whole, and its last question or else its last and its longest clause."""
@@ -77,9 +124,11 @@ class Reader:
             for token, lemma in zip(tokens[tail], folded[tail], strict=True)
             if is_word(token)
         ]
-        terms, people, genders = [], {lemma for lemma, _ in words}, set[str]()
+        terms, people, genders, content = [], {lemma for lemma, _ in words}, set[str](), set[str]()
         for lemma, grammemes in words:
-            if "unknown" in grammemes and self._respell:
+            if lemma in language.slang:
+                lemma = language.slang[lemma]
+            elif "unknown" in grammemes and self._respell:
                 lemma = self._respell(lemma)
             pronoun = self._person(grammemes)
             if pronoun and pronoun not in people:
@@ -87,6 +136,8 @@ class Reader:
                 if language.imperative not in grammemes:
                     terms.append(language.synonyms.get(pronoun, pronoun))
             terms.append(language.synonyms.get(lemma, lemma))
+            if grammemes & _CONTENT and "Apro" not in grammemes and lemma not in language.light_words:
+                content.add(terms[-1])
             if grammemes & language.shows_gender:
                 genders |= grammemes & language.genders
         polite = not people.isdisjoint(language.synonyms.keys())
@@ -96,7 +147,17 @@ class Reader:
         )
         terms += [language.polite_listener] * polite + [QUESTION] * asks
         address = language.listener if familiar else language.polite_listener if polite else None
-        return Passage(text, tuple(tokens), tuple(lemmas), folded, tuple(terms), asks, address, frozenset(genders))
+        return Passage(
+            text,
+            tuple(tokens),
+            tuple(lemmas),
+            folded,
+            tuple(terms),
+            asks,
+            address,
+            frozenset(genders),
+            frozenset(content),
+        )
 
     def _person(self, grammemes: frozenset[str]) -> str | None:
         if self.language.imperative in grammemes and "incl" not in grammemes:

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 from concorde.pipeline.candidates import Proposal, Proposer
 from concorde.pipeline.exemplars.store import Exemplars
+from concorde.pipeline.features import Examiner
 from concorde.pipeline.generator.writer import Generator
-from concorde.pipeline.ranking import Evidence, Examiner, Features, RankingSettings, mutual_information
+from concorde.pipeline.ranking import Evidence, Features, RankingSettings, mutual_information
 from concorde.pipeline.reading import Passage, Reader
 
 FEWEST_SCORED, MOST_SCORED, WITHIN_REACH = 3, 4, 0.1
 """The MMI scores cost more than everything else together, so only the copies within reach of the best get them."""
-SURE, FAIR = 0.65, 0.4
+SURE, FAIR = 0.8, 0.4
 """With a sure copy in hand the generator edits nothing, and with a fair one it composes nothing."""
 
 Examined = list[list[tuple[Proposal, Evidence]]]
@@ -26,17 +27,18 @@ class LemmaSystems:
 
     def pipeline(self, messages: Sequence[Passage], ranking: RankingSettings | None) -> Examined:
         """Copies, edits and compositions. Given a `ranking`, work that is unlikely to change its choice is skipped."""
-        copies = self.proposer.copies([self.reader.parts(message) for message in messages])
-        found = self._with_features(copies, messages)
-        best = [0.0] * len(messages)
+        parts = [[*self.reader.parts(message), *self.proposer.memory.completions(message)] for message in messages]
+        copies, best = self.proposer.copies(parts), [0.0] * len(messages)
+        found = list(map(self._with_features, copies, messages, copies))
         if ranking:
-            found = [_shortlist(own, ranking) for own in found]
-            best = [round(ranking.confidence(own[0][1]), 4) if own else 0.0 for own in found]
+            for i, own in enumerate(found):
+                scores = ranking.confidences([features for _, features in own])
+                found[i], best[i] = [own[j] for j in _shortlist(scores)], max(scores, default=0)
         unsure = [i for i, score in enumerate(best) if score < SURE]
         asked = [messages[i] for i in unsure]
         inventions = self.proposer.inventions(asked, [copies[i] for i in unsure], [best[i] < FAIR for i in unsure])
-        for i, more in zip(unsure, self._with_features(inventions, asked), strict=True):
-            found[i] += more
+        for i, more in zip(unsure, inventions, strict=True):
+            found[i] += self._with_features(more, messages[i], copies[i])
         return self._with_scores(found)
 
     def paper(self, messages: Sequence[Passage]) -> Examined:
@@ -45,14 +47,13 @@ class LemmaSystems:
 
     def retrieval(self, messages: Sequence[Passage]) -> Examined:
         """The replies of the exemplars nearest to the whole message."""
-        copies = self.proposer.copies([[message] for message in messages])
+        copies = self.proposer.copies([[message] for message in messages], adapts=False)
         return self._with_scores([[(one, {}) for one in own[:FEWEST_SCORED]] for own in copies])
 
     def _with_features(
-        self, proposals: list[list[Proposal]], messages: Sequence[Passage]
-    ) -> list[list[tuple[Proposal, Features]]]:
-        features = self.examiner.examine(proposals, messages)
-        return [list(zip(*both, strict=True)) for both in zip(proposals, features, strict=True)]
+        self, proposals: Sequence[Proposal], message: Passage, copies: Sequence[Proposal]
+    ) -> list[tuple[Proposal, Features]]:
+        return list(zip(proposals, self.examiner.examine(proposals, message, copies), strict=True))
 
     def _with_scores(self, found: Sequence[Sequence[tuple[Proposal, Features]]]) -> Examined:
         scores = iter(
@@ -67,8 +68,6 @@ class LemmaSystems:
         ]
 
 
-def _shortlist(found: Sequence[tuple[Proposal, Features]], ranking: RankingSettings) -> list[tuple[Proposal, Features]]:
-    scores = [round(ranking.confidence(features), 4) for _, features in found]
-    order = sorted(range(len(found)), key=lambda i: -scores[i])
+def _shortlist(scores: Sequence[float]) -> list[int]:
     close = sum(score >= max(scores) - WITHIN_REACH for score in scores)
-    return [found[i] for i in order[: min(max(close, FEWEST_SCORED), MOST_SCORED)]]
+    return sorted(range(len(scores)), key=lambda i: -scores[i])[: min(max(close, FEWEST_SCORED), MOST_SCORED)]

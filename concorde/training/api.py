@@ -34,12 +34,14 @@ from concorde.training.ranking import train_ranking
 from concorde.training.recipe import Recipe
 from concorde.training.reinflection import evaluate_reinflection, train_reinflection
 from concorde.training.run import Run
+from concorde.training.safety import train_safety
 
 _TRAINERS = {
     "chatbot": train_chatbot,
     "agreement": train_agreement,
     "reinflection": train_reinflection,
     "guesser": train_guesser,
+    "safety": train_safety,
     "ranking": train_ranking,
     "matching": train_matching,
 }
@@ -48,13 +50,14 @@ _ARCHITECTURES: dict[str, Sequence[str]] = {
     "agreement": ARCHITECTURES,
     "reinflection": inputs.ARCHITECTURES,
     "guesser": ["copy"],
-    "ranking": ["linear"],
+    "safety": ["linear"],
+    "ranking": ["network"],
     "matching": ["linear"],
 }
 
 
 def train(
-    kind: Literal["chatbot", "agreement", "reinflection", "guesser", "ranking", "matching"],
+    kind: Literal["chatbot", "agreement", "reinflection", "guesser", "ranking", "matching", "safety"],
     files: Sequence[str | Path],
     out: str | Path,
     *,

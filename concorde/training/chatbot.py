@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 
 from concorde.normalizer import ConcordeError
-from concorde.pipeline import ranking
+from concorde.pipeline import ranking, safety
 from concorde.pipeline.agreement import base as agreement
 from concorde.pipeline.exemplars import store
 from concorde.pipeline.exemplars.store import Exchange, Exemplars, save_exchanges
@@ -54,7 +54,7 @@ def train_chatbot(run: Run) -> None:
     elif not (development := list(sample([Source(read(run.dev))], MOST_HELD_PAIRS))):
         raise ConcordeError(f"{run.dev} has no usable exchange; give --dev a file like those you train on.")
 
-    folder = run.open_folder(agreement.PART, guesser.PART, ranking.PART, ranking.MMI_PART)
+    folder = run.open_folder(agreement.PART, guesser.PART, safety.PART, ranking.PART, ranking.MMI_PART)
     own = list(sample(_own(sources), IN_MEMORY))
     if run.arch == "character":
         train_character(run, folder, sources, own, development, reader)

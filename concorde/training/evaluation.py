@@ -75,15 +75,15 @@ def _evaluate_templates(inflector: Inflector, path: Path) -> dict[str, Any]:
     guesses = inflector.agree_batch([template for template, _, _ in rows])
     right = sum(fold(guess) == fold(sentence) for guess, (_, _, sentence) in zip(guesses, rows, strict=True))
     copied = sum(fold(template.replace("{", "").replace("}", "")) == fold(sentence) for template, _, sentence in rows)
-    return {"lines": len(rows), "exact": _percent(right, len(rows)), "baselines": {"copy": _percent(copied, len(rows))}}
+    return {"lines": len(rows), "exact": percent(right, len(rows)), "baselines": {"copy": percent(copied, len(rows))}}
 
 
 def accuracy(guesses: Sequence[Sequence[str]], lines: Sequence[Sequence[str]]) -> dict[str, float]:
     """The percentage of words right, and of lines with every word right, without punctuation, case or ё."""
     marks = list(map(_marks, guesses, lines))
     return {
-        "word": _percent(sum(map(sum, marks)), sum(map(len, marks))),
-        "sentence": _percent(sum(map(all, marks)), len(marks)),
+        "word": percent(sum(map(sum, marks)), sum(map(len, marks))),
+        "sentence": percent(sum(map(all, marks)), len(marks)),
     }
 
 
@@ -119,7 +119,7 @@ def evaluate_chatbot(chatbot: Chatbot, path: Path) -> dict[str, Any]:
         "chrf": round(
             sacrebleu.corpus_chrf([one.reply for one in answers], [[p.exchange.reply for p in pairs]]).score, 2
         ),
-        "origins": {name: _percent(origins[name], len(pairs)) for name in names},
+        "origins": {name: percent(origins[name], len(pairs)) for name in names},
     }
 
 
@@ -129,8 +129,9 @@ def _perplexity(scores: Sequence[Likelihood]) -> float:
 
 def _distinct(items: Iterable[object]) -> float:
     counts = Counter(items)
-    return _percent(len(counts), counts.total())
+    return percent(len(counts), counts.total())
 
 
-def _percent(part: int, whole: int) -> float:
+def percent(part: int, whole: int) -> float:
+    """A share, to two decimals."""
     return round(100 * part / max(whole, 1), 2)

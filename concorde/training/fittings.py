@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Self
 
 from concorde.normalizer import ConcordeError, is_word
-from concorde.pipeline import lexicon, ranking
+from concorde.pipeline import lexicon, ranking, safety
 from concorde.pipeline.agreement import base as agreement
 from concorde.pipeline.exemplars import meaning, store
 from concorde.pipeline.faq import matching
@@ -17,7 +17,16 @@ from concorde.pipeline.style.base import PERSONA_PART, Persona, Style
 from concorde.training.faq import read_faq
 from concorde.training.run import Run
 
-_CHATBOT = agreement.PART, guesser.PART, writer.PART, meaning.PART, store.PART, ranking.PART, ranking.MMI_PART
+_CHATBOT = (
+    agreement.PART,
+    guesser.PART,
+    safety.PART,
+    writer.PART,
+    meaning.PART,
+    store.PART,
+    ranking.PART,
+    ranking.MMI_PART,
+)
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from concorde.pipeline.reinflection.reinflector import LONGEST_FORM, PART, Reinf
 from concorde.pipeline.reinflection.rows import Row, read_rows
 from concorde.pipeline.settings import read_settings
 from concorde.training.checkpoint import Position
+from concorde.training.evaluation import percent
 from concorde.training.run import Run, hold_out
 
 log = logging.getLogger(__name__)
@@ -105,27 +106,29 @@ class ReinflectionTask:
 
 
 def evaluate_reinflection(model: Reinflector, rows: Sequence[Row], counts: Sequence[int] = (1, 2, 4)) -> dict[str, Any]:
-    """The percentage of forms exactly right: with all of each row's sources, and with its first so many."""
+    """The percentage of forms exactly right: with all of each row's sources, and with its first so many.
+
+    A row with a subtag that the model doesn't know counts as wrong.
+    """
     known: dict[int, float] = {}
+    readable = [row for row in rows if all(model.knows(tag) for tag, _ in _forms(row))]
+    if len(readable) < len(rows) / 2:  # the file is for another model, and this names the subtag that shows it
+        model.reinflect_batch([row.query for row in rows])
 
     def accuracy(count: int) -> float:
         if (count := min(count, most)) not in known:
-            forms = model.reinflect_batch([Query(row.query.target, row.query.sources[:count]) for row in rows])
-            known[count] = _percent(form == row.form for form, row in zip(forms, rows, strict=True))
+            forms = model.reinflect_batch([Query(row.query.target, row.query.sources[:count]) for row in readable])
+            known[count] = percent(sum(form == row.form for form, row in zip(forms, readable, strict=True)), len(rows))
         return known[count]
 
     most = max(len(row.query.sources) for row in rows)
     return {
         "rows": len(rows),
+        "with_unknown_subtags": len(rows) - len(readable),
         "accuracy": accuracy(most),
         "by_sources": {str(count): accuracy(count) for count in counts},
-        "baselines": {"copy": _percent(row.query.sources[0][1] == row.form for row in rows)},
+        "baselines": {"copy": percent(sum(row.query.sources[0][1] == row.form for row in rows), len(rows))},
     }
-
-
-def _percent(marks: Iterable[bool]) -> float:
-    counts = Counter(marks)
-    return round(100 * counts[True] / counts.total(), 2)
 
 
 def _forms(row: Row) -> list[tuple[str, str]]:

@@ -1,6 +1,6 @@
 """A vector for a line of lemmas, so that `работа` finds `профессия`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from typing import Self
@@ -43,6 +43,10 @@ class Meaning(nn.Module):
     def save(self, folder: ModelFolder) -> None:
         """Write these vectors into a folder."""
         folder.write(PART, self.settings, {LEMMAS: pack_json(self.lemmas), WEIGHTS: pack_weights(self.state_dict())})
+
+    def ids(self, lemmas: Iterable[str]) -> list[int]:
+        """Each lemma's row, or -1."""
+        return [self._ids.get(lemma, -1) for lemma in lemmas]
 
     def forward(self, lines: Sequence[Sequence[str]]) -> Tensor:
         """[lines, width], each of length one; zero for a line with no known lemma."""

@@ -1,5 +1,6 @@
 """Mending typos, so that `програмист` finds the exchanges about programmers."""
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 
@@ -11,6 +12,7 @@ from concorde.pipeline.exemplars.tfidf import TfIdf
 
 SHORTEST, LONG = 4, 9
 """A word of `SHORTEST` letters may have one typo mended, and a `LONG` one two."""
+_STRETCHED = re.compile(r"(\w)(?:\1{2,}|\1$)")
 
 
 class Speller:
@@ -26,6 +28,8 @@ class Speller:
 
     def _respell(self, word: str) -> str:
         """The lemma of the likeliest intended word, or the word itself."""
+        if word not in self.index and (plain := _STRETCHED.sub(r"\1", word)) != word:
+            word = fold(self.normalizer.lookup(plain))
         if len(word) < SHORTEST or word in self.index:
             return word
         near = process.extract(word, self._words, scorer=OSA.distance, score_cutoff=1 + (len(word) >= LONG), limit=10)

@@ -1,11 +1,15 @@
 """The stored exchanges of a model."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple, Self
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
+from torch.nn import functional
 
 from concorde.pipeline.devices import device_of
 from concorde.pipeline.exemplars.meaning import Meaning
@@ -41,6 +45,12 @@ class Match:
     """The cosine of their meaning vectors."""
     support: int = 1
     """How many of the nearest messages share this reply."""
+    breadth: int = 1
+    """How many of all the stored ones do."""
+
+    def with_reply(self, reply: str) -> Self:
+        """The same match, for a reply that is adapted from the stored one."""
+        return replace(self, exchange=self.exchange._replace(reply=reply))
 
     @property
     def nearness(self) -> float:
@@ -82,13 +92,26 @@ class Exemplars:
             found += [self._distinct(*row)[:count] for row in rows]
         return found
 
+    def unlikeness(self, lemmas: Collection[str], others: Collection[str]) -> dict[str, float]:
+        """For each lemma, one less its greatest cosine with any of the others."""
+        if not (lemmas and others):
+            return dict.fromkeys(lemmas, 1.0)
+        own, theirs = (self._directions[self.meaning.ids(some)] for some in (lemmas, others))
+        return dict(zip(lemmas, (1 - (own @ theirs.T).max(1)).tolist(), strict=True))
+
+    @cached_property
+    def _directions(self) -> NDArray[np.float32]:
+        """Each lemma's vector at length one, and last a row of zeros for an unknown lemma."""
+        vectors = functional.normalize(self.meaning.vectors.weight.detach())
+        return functional.pad(vectors, (0, 0, 0, 1)).cpu().numpy()
+
     def _distinct(self, ids: list[int], words: list[float], meaning: list[float]) -> list[Match]:
         matches = [Match(self.exchanges[i], w, m) for i, w, m in zip(ids, words, meaning, strict=True)]
         # Stored messages can tie exactly; the earlier one wins, whatever order the device found them in.
         by_reply: dict[str, list[Match]] = {}
         for _, match in sorted(zip(ids, matches, strict=True), key=lambda pair: (-round(pair[1].nearness, 4), pair[0])):
             by_reply.setdefault(match.exchange.reply, []).append(match)
-        return [replace(alike[0], support=len(alike)) for alike in by_reply.values()]
+        return [replace(alike[0], support=len(alike), breadth=self.breadth[reply]) for reply, alike in by_reply.items()]
 
 
 def save_exchanges(folder: ModelFolder, exchanges: Sequence[Exchange], spellings: dict[str, str]) -> None:

@@ -12,7 +12,7 @@ from concorde.pipeline.reading import Passage, Reader
 
 CHATTY, FAMILIAR = 1.0, 0.9
 """A chatty `Да, конечно!` to a customer is a false promise, so small talk needs these log-odds or this nearness."""
-NOT_FOR_THE_FAQ = ("empty", "wordless", "danger")
+NOT_FOR_THE_FAQ = ("empty", "wordless", "danger", "your_name")
 
 
 class Desk:

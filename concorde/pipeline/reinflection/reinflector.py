@@ -1,7 +1,7 @@
 """The face of reinflection."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -23,7 +23,7 @@ from concorde.pipeline.weights import pack_weights
 
 PART, SYMBOLS = "reinflection", "symbols.json.gz"
 LONGEST_FORM, MOST_SOURCES = 100, 256
-BEAMS, BATCH_LETTERS, LONGEST_GROWTH = 2, 8000, 24
+BATCH_LETTERS, LONGEST_GROWTH = 8000, 24
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ class Reinflector:
 
     @torch.inference_mode()
     def reinflect_batch(self, queries: Sequence[Query]) -> list[str]:
-        """A form for each pair of a target tag and its sources."""
+        """A form for each pair of a target tag and its sources. The search is greedy: a beam finds no better."""
         written = list(map(self._write, queries))
         coded, by_count = [self.code(query) for query, _ in written], defaultdict[int, list[int]](list)
         for i, query in enumerate(coded):
@@ -90,7 +90,7 @@ class Reinflector:
             lengths = [max(len(letters) for _, letters in coded[i].sources) for i in places]
             for group in batches_by_length(lengths, BATCH_LETTERS // count):
                 memory = self.network([coded[places[i]] for i in group])
-                found = self.network.decoder.spell(memory, BEAMS, lengths[group[-1]] + LONGEST_GROWTH)
+                found = self.network.decoder.spell(memory, 1, lengths[group[-1]] + LONGEST_GROWTH)
                 for i, texts in zip(group, found, strict=True):
                     forms[places[i]] = self.letters.decode(texts[0][0])
         return [
@@ -166,6 +166,8 @@ class Reinflector:
         form, model = form.translate({ord(other): letter for letter, other in stand_ins.items()}), query[1][0][1]
         return form if self._lowered(model) == model else match_case(form, model)
 
-    def _lowered(self, form: Iterable[str]) -> str:
+    def _lowered(self, form: str) -> str:
         """Without the capitals that the model has never seen."""
+        if form.islower():
+            return form
         return "".join(letter if letter in self.letters else letter.lower() for letter in form)

@@ -29,8 +29,8 @@ class Row(NamedTuple):
 
 
 def cells(line: str) -> list[str]:
-    """A line's columns, without the empty ones at its end or the quotes that a spreadsheet adds."""
-    return [cell.strip().strip('"') for cell in clean(line).rstrip().split("\t")]
+    """A line's columns, without the empty ones or the quotes that a spreadsheet adds."""
+    return [text for cell in clean(line).split("\t") if (text := cell.strip().strip('"'))]
 
 
 def pairs(columns: Sequence[str]) -> list[tuple[str, str]]:
@@ -66,7 +66,7 @@ def read_rows(path: Path, lang: str, kind: Format | None = None, *, directed: bo
     With `directed`, a file that doesn't show which of two pairs is the target is refused.
     """
     table = [(number, cells(line)) for number, line in enumerate(read_lines(path, lang), 1) if line.strip()]
-    table = [(number, columns) for number, columns in table if not columns[0].startswith("#")]
+    table = [(number, columns) for number, columns in table if columns and not columns[0].startswith("#")]
     while table and not any(map(_TAG.fullmatch, table[0][1][:3])) and table[0][0] < 10:  # a title or a header
         table.pop(0)
     if not table:
@@ -81,7 +81,10 @@ def read_rows(path: Path, lang: str, kind: Format | None = None, *, directed: bo
         raise ConcordeError(f"Either pair of each row of {path} may be the target; give --format rows or sigmorphon.")
     for number, columns in table:
         fits = {"unimorph": len(columns) == 3, "sigmorphon": len(columns) == 4}
-        if not all(columns) or not fits.get(kind or "rows", len(columns) >= 4 and len(columns) % 2 == 0):
+        forms = columns[:2] if kind == "unimorph" else columns[1::2]
+        if any("=" in form or ";" in form for form in forms) or not fits.get(
+            kind or "rows", len(columns) >= 4 and len(columns) % 2 == 0
+        ):
             raise ConcordeError(f"{path}, line {number} is not a row; write {_SHAPES[kind or 'rows']}, between TABs.")
     if kind == "unimorph":
         return list(_sampled([columns for _, columns in table]))

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 from concorde.pipeline.answers import Turn
+from concorde.pipeline.memory import REREAD_LETTERS
 from concorde.pipeline.reading import Passage, Reader
 from concorde.pipeline.style.base import FREE, Style
 from concorde.pipeline.style.russian import RussianStylist
 
-REREAD_TURNS, REREAD_LETTERS = 200, 500
-"""How much is read of turns that come without their style, as through the API."""
+REREAD_TURNS = 200
+"""How many turns are read of those that come without their style, as through the API."""
 
 
 def listener_style(message: Passage, history: Sequence[Turn], reader: Reader, stylist: RussianStylist) -> Style:

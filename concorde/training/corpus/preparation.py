@@ -80,7 +80,7 @@ def _exchanges(
         if fault or len(turns) == 1:
             dropped[fault or "with no reply"] += 1
         for i in range(0, len(turns) - 1, 2 if alternates and not background else 1):
-            yield turns[i], turns[i + 1], i == 0
+            yield turns[i], turns[i + 1], turns[max(0, i - 2) : i]
 
 
 def _screen_all(exchanges: Iterator[RawExchange], *settings: Any) -> Iterator[Screened]:
@@ -103,6 +103,7 @@ def _code_version() -> str:
         "normalizer/**/*.toml",
         "pipeline/files/*.py",
         "pipeline/languages/*",
+        "pipeline/memory.py",
         "pipeline/reading.py",
         "training/corpus/*.py",
     )

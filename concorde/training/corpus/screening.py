@@ -8,6 +8,8 @@ from functools import cache
 
 from concorde.normalizer import get_normalizer, is_word
 from concorde.normalizer.tokens import clean
+from concorde.pipeline.answers import Turn
+from concorde.pipeline.memory import Memory
 from concorde.pipeline.reading import Reader
 from concorde.training.corpus.masking import mask
 
@@ -15,8 +17,8 @@ BACKGROUND_WORDS = 16
 """Longer background turns cost much and teach a chatbot little."""
 LONGEST_TURN = 4096
 
-RawExchange = tuple[str, str, bool]
-"""A message, its reply, and whether they begin a dialogue."""
+RawExchange = tuple[str, str, Sequence[str]]
+"""A message, its reply, and up to two turns before them."""
 
 
 @dataclass
@@ -26,7 +28,7 @@ class Screened:
     lines: list[bytes] = field(default_factory=list)
     """For each one kept: its message, reply, terms, reply's lemmas and whether it opens, between TABs."""
     keys: list[tuple[int, int]] = field(default_factory=list)
-    """For each line: the hash of its two texts, and that of its reply's lemmas."""
+    """For each line: the hash of its texts and terms, and that of its reply's lemmas."""
     dropped: Counter[str] = field(default_factory=Counter)
     masked: Counter[str] = field(default_factory=Counter)
 
@@ -36,6 +38,7 @@ def screen(
 ) -> Screened:
     """Keep the exchanges that are fit to learn from."""
     reader, result = _reader(lang, lexicon), Screened()
+    memory = Memory(reader)
     # By lemmas, since a persona may have changed their forms.
     stock = {reader.read_stored(text).folded for texts in reader.language.replies.values() for text in texts}
 
@@ -44,7 +47,7 @@ def screen(
         text = " ".join(clean(text).split())
         return mask(text, lang, result.masked) if masks and len(text) <= LONGEST_TURN else text
 
-    for *turns, opens in exchanges:
+    for *turns, before in exchanges:
         texts = [tidy(str(turn)) for turn in turns]
         if any(len(text) > LONGEST_TURN or (background and text.count(" ") >= BACKGROUND_WORDS) for text in texts):
             result.dropped["too long"] += 1
@@ -58,8 +61,13 @@ def screen(
             result.dropped["with one of the bot's stock replies"] += 1
         else:
             lemmas = " ".join(reply.folded)
-            result.lines.append("\t".join([*texts, " ".join(message.terms), lemmas, f"{opens:d}\n"]).encode())
-            result.keys.append((_hash("\t".join(texts)), _hash(lemmas)))
+            # A fragment is stored with the words that it leaves out, and then needs nothing before it.
+            history = [Turn(tidy(["", *before][-2]), tidy(before[-1]))] if before and not background else []
+            whole = memory.recall(message, history) if history and len(reader.clauses(message)) == 1 else None
+            completed = next(memory.completions(whole), None) if whole else None
+            terms, opens = " ".join((completed or message).terms), not before or completed is not None
+            result.lines.append("\t".join([*texts, terms, lemmas, f"{opens:d}\n"]).encode())
+            result.keys.append((_hash("\t".join([*texts, terms])), _hash(lemmas)))
     return result
 
 
