@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: chat test lint emulator gpu benchmark homonyms agreement guesser matching chatbot character reinflection
+.PHONY: chat test lint emulator gpu benchmark homonyms agreement guesser matching chatbot character safety reinflection
 .PHONY: compare-agreement compare-reinflection
 
 chat: .venv/product
@@ -65,9 +65,9 @@ guesser: .venv/product
 
 matching: .venv/vectors
 	$(BIN)/concorde train matching data/$(filter-out ru/,$(L)/)rewordings/*.jsonl.gz --lang $(L) --out $(OUT) \
-		--dev $(if $(filter ru,$(L)),data/ranking/labels.jsonl.gz,$(EVERYDAY)) --recipe recipes/matching.toml
+		--dev $(if $(filter ru,$(L)),data/ranking/labels.jsonl.gz,$(EVERYDAY)) --recipe recipes/vectors.toml
 
-# These three are Russian only.
+# These four are Russian only.
 chatbot: .venv/vectors
 	$(BIN)/concorde train chatbot $(EVERYDAY) $(call DIALOGS,films itmo) --recipe recipes/ru-chatbot.toml --out $(OUT)
 	$(BIN)/concorde train chatbot --name Конкорд --gender masculine --out $(OUT)
@@ -77,8 +77,15 @@ character: .venv/vectors
 	$(BIN)/concorde train chatbot $(EVERYDAY) $(call DIALOGS,films itmo) --recipe recipes/ru-chatbot.toml --out $(OUT) \
 		--arch character
 
+safety: .venv/vectors
+	$(BIN)/concorde train safety data/safety/labels.jsonl.gz data/ranking/labels.jsonl.gz $(EVERYDAY) data/rewordings/* \
+		--recipe recipes/vectors.toml --out $(OUT)
+
 reinflection: .venv/product
-	$(BIN)/concorde train reinflection $(call ROWS,train) --dev $(call ROWS,dev) --minutes 4 --out $(OUT)
+	mkdir -p $(dir $(OUT))
+	$(BIN)/python -m concorde.training.russian_nouns $(call SENTENCES,tatoeba) $(call ROWS,dev) $(call ROWS,test) \
+		> $(OUT)-nouns.tsv
+	$(BIN)/concorde train reinflection $(call ROWS,train) $(OUT)-nouns.tsv --dev $(call ROWS,dev) --minutes 7 --out $(OUT)
 
 # Each trains for an hour or two, and rewrites its page in docs/.
 compare-agreement compare-reinflection: compare-%: .venv/tools

@@ -22,7 +22,7 @@ LANGUAGES = {
 }  # fmt: skip
 PARTS = (8, 4, 2, 1)
 """The learning curve trains on one row in so many."""
-MED_MINUTES, CURVE_EPOCHS = 3, 8
+MED_MINUTES, CURVE_EPOCHS = 2, 6
 
 
 @dataclass(frozen=True)

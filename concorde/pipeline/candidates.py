@@ -1,11 +1,11 @@
-"""Proposing replies: stored ones as they are, stored ones with a word swapped, and the generator's own."""
+"""Proposing replies: stored ones as they are, stored ones with a word swapped, the generator's own, and frames."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import starmap
 
 from concorde.pipeline.answers import Origin
 from concorde.pipeline.exemplars.store import Exemplars, Match
+from concorde.pipeline.frames import Frame, Framer
 from concorde.pipeline.generator.writer import Generator, Prompt
 from concorde.pipeline.guards import echoes, is_fit_to_say
 from concorde.pipeline.memory import Memory
@@ -28,6 +28,7 @@ class Proposal:
     match: Match | None = None
     text: str | None = None
     """Its wording, if it needs no agreement."""
+    frame: Frame | None = None
 
 
 class Proposer:
@@ -35,7 +36,7 @@ class Proposer:
 
     def __init__(self, reader: Reader, exemplars: Exemplars, generator: Generator) -> None:
         self.reader, self.exemplars, self.generator, self.language = reader, exemplars, generator, reader.language
-        self.memory = Memory(reader)
+        self.memory, self.framer = Memory(reader), Framer(reader, exemplars.index)
 
     def copies(self, messages: Sequence[Sequence[Passage]], *, adapts: bool = True) -> list[list[Proposal]]:
         """The nearest exemplars' replies, each credited to the part that it matches best; the whole comes first.
@@ -62,6 +63,14 @@ class Proposer:
                     )
             results.append(list(proposals.values()))
         return results
+
+    def framed(self, message: Passage) -> list[Proposal]:
+        """Replies that are composed around the message's nouns."""
+        frames = {text: frame for frame, text in self.framer.frames(message)}
+        return [
+            Proposal("composed", self.reader.read(text).folded, message, None, text, frame)
+            for text, frame in frames.items()
+        ]
 
     def inventions(
         self, messages: Sequence[Passage], copies: Sequence[Sequence[Proposal]], composes: Sequence[bool]
@@ -118,24 +127,19 @@ class Proposer:
     def _stray_nouns(self, copy: Proposal, message: Passage) -> set[int]:
         """Where a stored reply repeats a noun of its own message that this message lacks, and may be edited.
 
-        Only a question, or a sentence about the speakers, may be. Any other sentence may state a fact,
-        and `Столица Франции — Париж` must not become `Столица Перу — Париж`.
+        Only a question, or a sentence about the speakers, may be. Any other that names a thing may state a fact, or be
+        about the old one: `Столица Франции — Париж` must not become `Столица Перу — Париж`.
         """
         assert copy.match is not None
         reply, normalizer = self.reader.read_stored(copy.match.exchange.reply), self.reader.normalizer
         stray = set(copy.match.exchange.terms.split()) - {*message.terms, *message.folded}
-        places, allowed = set[int](), set[int]()
-        for span in starmap(range, normalizer.spans(reply.tokens)):
-            places |= {
-                i
-                for i in span
-                if reply.folded[i] in stray and self.language.noun in normalizer.grammemes(reply.tokens[i])
-            }
-            if "?" in reply.tokens[span[-1]] or not {self.language.speaker, self.language.listener}.isdisjoint(
-                reply.folded[i] for i in span
-            ):
-                allowed.update(span)
-        return places if places <= allowed and len({reply.folded[i] for i in places}) == 1 else set()
+        nouns = {i for i, token in enumerate(reply.tokens) if self.language.noun in normalizer.grammemes(token)}
+        places, people = {i for i in nouns if reply.folded[i] in stray}, {self.language.speaker, self.language.listener}
+        for start, end in normalizer.spans(reply.tokens):
+            may_change = "?" in reply.tokens[end - 1] or not people.isdisjoint(reply.folded[start:end])
+            if not may_change and any(start <= i < end and reply.folded[i] not in message.folded for i in nouns):
+                return set()
+        return places if len({reply.folded[i] for i in places}) == 1 else set()
 
     def _is_clean_swap(self, lemmas: Sequence[str], copy: Proposal, message: Passage) -> bool:
         """Whether an edit only replaces the stray nouns, each with a noun of the message."""

@@ -141,7 +141,7 @@ class Chatbot:
             return []
         match system:
             case "pipeline":
-                examined = self._on_lemmas.pipeline(messages, None if exhaustive else self.ranking)
+                examined = self._on_lemmas.pipeline(messages, self.ranking, exhaustive=exhaustive)
             case "paper":
                 examined = self._on_lemmas.paper(messages)
             case "retrieval":
@@ -159,7 +159,7 @@ class Chatbot:
             scores = [max(0, one.match.nearness) if one.match else 0 for one, _ in found]
         else:
             rows = [{name: x for name, x in one.features.items() if mmi or name != "backward"} for _, one in found]
-            scores = (self.ranking if system == "pipeline" else self.mmi_ranking).confidences(rows)
+            scores = list(map((self.ranking if system == "pipeline" else self.mmi_ranking).confidence, rows))
         return (Ranked(*one, score) for one, score in zip(found, scores, strict=True))
 
     def _request(self, text: str, history: Sequence[Turn], style: Style) -> Request:

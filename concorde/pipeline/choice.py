@@ -12,13 +12,18 @@ from concorde.pipeline.ranking import Evidence
 from concorde.pipeline.reading import Passage, Reader
 from concorde.pipeline.safety import Safety
 
-GOOD_NEWS, BAD_NEWS = 0.5, -0.4
+GOOD_NEWS, BAD_NEWS = 0.35, -0.3
 CONVINCING = 0.65
-"""A reply this likely to be good shows that a somewhat alarming message is an ordinary one."""
+"""An exemplar's reply that is this likely to be good shows that a somewhat alarming message is ordinary."""
 LONG_MESSAGE = 10
 """In a message of more terms, each clause is also checked for danger on its own."""
+NAMING_BONUS, FRAME_PENALTY = 0.1, 0.06
+"""Between replies that are about as likely to be good, one that names the user's own thing is the livelier, and a
+frame the duller."""
 NEUTRAL_MARGIN = 0.4
 """How much confidence the bot gives up so as not to guess the user's gender."""
+_WHEN_USED_UP = dict.fromkeys(["good_news", "bad_news"], "go_on") | {"about_me": "unknown"}
+_WHEN_USED_UP |= dict.fromkeys(["go_on", "unknown", "unclear"], "repeated")
 
 
 class Ranked(NamedTuple):
@@ -82,7 +87,8 @@ class Chooser:
         guesses: Callable[[Proposal], bool],
     ) -> Ranked | str:
         """The best proposal above `floor` that hasn't been `said` and `guesses` no gender; else a stock reply."""
-        if floor and not (ranked and ranked[0].score >= CONVINCING) and (alarm := self._alarm(message, in_doubt=True)):
+        convinced = any(one.match and score >= CONVINCING for one, _, score in ranked)
+        if floor and not convinced and (alarm := self._alarm(message, in_doubt=True)):
             return alarm
         if not ranked or ranked[0].score < floor:
             return self._fallback(ranked, message)
@@ -90,21 +96,25 @@ class Chooser:
         fresh = [one for one in ranked if one.score >= floor and not self._was_said(one.proposal, earlier)]
         if not fresh:
             return "repeated"
+        fresh.sort(key=_appeal, reverse=True)
         close = (one for one in fresh if one.score >= fresh[0].score - NEUTRAL_MARGIN)
         return next((one for one in close if not guesses(one.proposal)), fresh[0])
 
     def stock_reply(self, kind: str, message: Passage, said: Sequence[str]) -> str:
         """The wording that the conversation has gone longest without; the message decides between unused ones."""
-        texts = [text.format(name=message.context.name) for text in self.reader.language.replies[kind]]
-        first = zlib.crc32(" ".join(message.folded).encode()) % len(texts)
-        read = self.reader.read_stored  # by lemmas, since the persona may have changed the forms
-        last_used = {read(reply[:REREAD_LETTERS]).folded: i for i, reply in enumerate(said)}
-        return min(texts[first:] + texts[:first], key=lambda text: last_used.get(read(text).folded, -1))
+        replies, read = self.reader.language.replies, self.reader.read_stored
+        first = zlib.crc32(" ".join(message.folded).encode()) % len(replies[kind])
+        texts = [text.format(name=message.context.name) for text in replies[kind][first:] + replies[kind][:first]]
+        texts += replies[_WHEN_USED_UP[kind]] if kind in _WHEN_USED_UP else []
+        # By lemmas, since the persona may have changed the forms.
+        last_used = {read(reply[-REREAD_LETTERS:]).folded: i for i, reply in enumerate(said)}
+        return min(texts, key=lambda text: last_used.get(read(text).folded, -1))
 
     def _fallback(self, ranked: Sequence[Ranked], message: Passage) -> str:
         """With no good reply: that it doesn't know the answer, a word that fits any such news, or that it is lost."""
         if message.asks:
-            return "unknown"
+            personal = any(clause.asks and clause.address for clause in self.reader.clauses(message))
+            return "about_me" if personal else "unknown"
         tone = ranked[0].evidence.features.get("tone", 0) if ranked else 0
         kind = "good_news" if tone > GOOD_NEWS else "bad_news" if tone < BAD_NEWS else "go_on"
         understood = any(term in self.stored_words for term in message.content) or message.context.question
@@ -133,3 +143,8 @@ class Chooser:
     def _gist(self, lemmas: Sequence[str]) -> list[str]:
         """A reply is the same one with ты as with вы."""
         return [self.reader.language.synonyms.get(lemma, lemma) for lemma in lemmas]
+
+
+def _appeal(one: Ranked) -> float:
+    names_it = one.evidence.features.get("picks_up_word", 0) > 0.25
+    return one.score + NAMING_BONUS * names_it - FRAME_PENALTY * bool(one.proposal.frame)

@@ -8,6 +8,8 @@ import torch
 from concorde.normalizer import is_word
 from concorde.pipeline.candidates import Proposal
 from concorde.pipeline.exemplars.store import Exemplars
+from concorde.pipeline.frames import Frame
+from concorde.pipeline.memory import SHORT_ANSWER
 from concorde.pipeline.ranking import Features
 from concorde.pipeline.reading import QUESTION, Passage, Reader
 
@@ -49,13 +51,51 @@ class Examiner:
         shared = {"best_match": max(nearness, default=0), "leans_on_context": in_context} | self._message_features(
             message
         )
-        return [
-            dict(zip(columns, row, strict=True))
-            | shared
-            | self._reply_features(one, message)
-            | self._match_features(one, message, in_context)
-            for one, row in zip(proposals, torch.stack(list(columns.values()), 1).tolist(), strict=True)
-        ]
+        results = []
+        for one, row in zip(proposals, torch.stack(list(columns.values()), 1).tolist(), strict=True):
+            features = dict(zip(columns, row, strict=True))
+            if one.frame:
+                results.append(
+                    {"tone": features["tone"], "framed": True}
+                    | self._frame_features(one.frame, message, features["tone"])
+                )
+            else:
+                results.append(
+                    features
+                    | shared
+                    | self._reply_features(one, message, in_context)
+                    | self._match_features(one, message, in_context)
+                )
+        return results
+
+    def _frame_features(self, frame: Frame, message: Passage, tone: float) -> Features:
+        """A frame stands or falls by its mood and its noun, so it shares few features with the other proposals."""
+        kind, topic, clause, place = frame
+        lemma, is_news = clause.folded[place], not message.asks
+        mood = {"good_news": tone, "bad_news": -tone, "go_on": min(tone, 0)}.get(kind, 0)
+        following = (
+            self.reader.normalizer.grammemes(clause.tokens[place + 1])
+            if place + 1 < len(clause.tokens)
+            else frozenset()
+        )
+        features = {
+            **{name: name == kind for name in self.language.frames},
+            f"{kind}_mood": max(-0.8, min(mood, 0.8)),
+            "rarity": self.exemplars.index.rarity(lemma),
+            "unlike_the_rest": self.exemplars.unlikeness([lemma], set(message.content) - {lemma})[lemma],
+            "share": self._mass([lemma]) / max(self._mass(message.terms), 1e-6),
+            "length": math.log(len(message.terms) + 1),
+            "person": topic.is_a("anim"),
+            "object": topic.has("accs"),
+            "subject": topic.has("nomn"),
+            "after_preposition": place > 0 and "PREP" in self.reader.normalizer.grammemes(clause.tokens[place - 1]),
+            "has_dependent": {"NOUN", "gent"} <= following,
+            "outside_question": not is_news and not clause.asks,
+            "question_word": not is_news and not self.language.question_words.isdisjoint(clause.folded),
+            "asks_for_advice": not is_news and self.language.speaker in message.terms,
+            "in_context": message.context.question is not None,
+        }
+        return {f"frame_{name}": value for name, value in features.items()}
 
     def _message_features(self, message: Passage) -> Features:
         return {
@@ -65,10 +105,13 @@ class Examiner:
             "follows_question": message.context.question is not None,
         }
 
-    def _reply_features(self, proposal: Proposal, message: Passage) -> Features:
+    def _reply_features(self, proposal: Proposal, message: Passage, in_context: bool) -> Features:
         part, words = proposal.part, set(filter(is_word, proposal.lemmas))
         said, own = {*message.terms, *part.terms}, set(part.terms) - part.borrowed
+        is_short_answer = message.context.question and not message.asks and len(message.terms) <= SHORT_ANSWER
         return {
+            "framed": False,
+            "ignores_context": not part.borrowed and bool(is_short_answer or (in_context and not part.content)),
             "edited": proposal.origin == "edited",
             "composed": proposal.origin == "composed",
             "picks_up_word": self._rarest(words & said),

@@ -11,7 +11,7 @@ from concorde.normalizer import fold
 
 _LETTERS = re.compile(r"[^\W\d_]+")
 _LONGEST_WORD = 60
-_PLAINER = dict.fromkeys(["go_on", "good_news", "bad_news", "your_name"], "unclear")
+_PLAINER = dict.fromkeys(["go_on", "good_news", "bad_news", "your_name"], "unclear") | {"about_me": "unknown"}
 _PLAINER |= dict.fromkeys(["distress", "emergency", "worry"], "danger")
 """What stands for each reply that a language's file may lack."""
 _FOLDER = Path(__file__).parent / "languages"
@@ -49,6 +49,8 @@ class Language:
         self.synonyms: dict[str, str] = facts["synonyms"]
         self.glad_words: list[str] = facts["glad_words"]
         self.sorry_words: list[str] = facts["sorry_words"]
+        self.frames: dict[str, list[str]] = facts["frames"]
+        self.vague_nouns = frozenset[str](facts["vague_nouns"])
         self.slang: dict[str, str] = facts["slang"]
         self.keyboard = str.maketrans(*facts["keyboard"])
         self.light_words = self.question_words.union(facts["light_words"])

@@ -26,7 +26,7 @@ def opening(ranked: Sequence[Ranked], said: Sequence[str], reader: Reader) -> Pr
     if not ranked or ranked[0].score < SURE or not ((best := ranked[0].proposal).text and best.match):
         return None
     first = reader.clauses(reader.read_stored(best.text))[0]
-    if first.asks or not first.text.endswith((".", "!")) or reader.language.speaker in first.terms:
+    if first.asks or not first.text.endswith((".", "!")) or reader.language.speaker in first.folded:
         return None
     return (
         None

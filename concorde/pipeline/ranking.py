@@ -1,12 +1,9 @@
-"""Ranking proposals: a small network over the two MMI scores and over how well the exemplar matches."""
+"""Ranking proposals: a logistic regression over the two MMI scores and over how well the exemplar matches."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
 
 from concorde.pipeline.generator.pieces import BACKWARD, FORWARD
 from concorde.pipeline.generator.writer import Generator
@@ -22,33 +19,21 @@ Features = dict[str, float]
 
 @dataclass(frozen=True)
 class RankingSettings:
-    """A logistic regression, perhaps with hidden units. A feature enters as `value - mean`, so one can be left out."""
+    """The fitted regression. A feature enters as `weight * (value - mean)`, so one can be left out."""
 
     threshold: float = 0.35
     """Below this confidence the bot says that it didn't understand."""
     bias: float = 0.0
     weights: dict[str, float] = field(default_factory=dict)
     means: dict[str, float] = field(default_factory=dict)
-    hidden: list[str] = field(default_factory=list)
-    """For each tanh unit, between spaces: its weight in the result, its bias, and a weight for each feature."""
 
-    @cached_property
-    def _units(self) -> NDArray[np.float64]:
-        return np.array([unit.split() for unit in self.hidden], float).reshape(-1, len(self.weights) + 2)
-
-    def confidences(self, rows: Sequence[Features]) -> list[float]:
-        """For each row of features, the chance that a reply with them is a good one."""
-        units, means = self._units, [(name, self.means.get(name, 0)) for name in self.weights]
-        inputs = np.array([[row.get(name, mean) - mean for name, mean in means] for row in rows], float)
-        inputs = inputs.reshape(len(rows), len(means))
-        totals = (
-            self.bias
-            + inputs @ list(self.weights.values())
-            + np.tanh(inputs @ units[:, 2:].T + units[:, 1]) @ units[:, 0]
+    def confidence(self, features: Features) -> float:
+        """The chance that a reply with these features is a good one."""
+        total = self.bias + sum(
+            self.weights.get(name, 0) * (x - self.means.get(name, 0)) for name, x in features.items()
         )
-        chances = (1 + np.tanh(totals / 2)) / 2
-        taught = TAUGHT * np.array([row.get("same_message", 0) for row in rows])
-        return np.round(chances + (1 - chances) * taught, 4).tolist()  # type: ignore[no-any-return]
+        chance = (1 + math.tanh(total / 2)) / 2
+        return round(chance + (1 - chance) * TAUGHT * features.get("same_message", 0), 4)
 
 
 class Evidence(NamedTuple):

@@ -11,8 +11,8 @@ from concorde.pipeline.reading import Passage, Reader
 
 FEWEST_SCORED, MOST_SCORED, WITHIN_REACH = 3, 4, 0.1
 """The MMI scores cost more than everything else together, so only the copies within reach of the best get them."""
-SURE, FAIR = 0.8, 0.4
-"""With a sure copy in hand the generator edits nothing, and with a fair one it composes nothing."""
+SURE, POOR = 0.85, 0.15
+"""With a sure copy in hand the generator edits nothing, and it composes only if the best is poor."""
 
 Examined = list[list[tuple[Proposal, Evidence]]]
 """For each message, its proposals with their evidence."""
@@ -25,18 +25,18 @@ class LemmaSystems:
         self.reader, self.generator = reader, generator
         self.proposer, self.examiner = Proposer(reader, exemplars, generator), Examiner(reader, exemplars)
 
-    def pipeline(self, messages: Sequence[Passage], ranking: RankingSettings | None) -> Examined:
-        """Copies, edits and compositions. Given a `ranking`, work that is unlikely to change its choice is skipped."""
+    def pipeline(self, messages: Sequence[Passage], ranking: RankingSettings, *, exhaustive: bool) -> Examined:
+        """Copies, frames, edits and compositions. Unless `exhaustive`, those that are unlikely to win aren't scored."""
         parts = [[*self.reader.parts(message), *self.proposer.memory.completions(message)] for message in messages]
-        copies, best = self.proposer.copies(parts), [0.0] * len(messages)
-        found = list(map(self._with_features, copies, messages, copies))
-        if ranking:
-            for i, own in enumerate(found):
-                scores = ranking.confidences([features for _, features in own])
-                found[i], best[i] = [own[j] for j in _shortlist(scores)], max(scores, default=0)
-        unsure = [i for i, score in enumerate(best) if score < SURE]
+        copies, found, best = self.proposer.copies(parts), [], []
+        for message, own in zip(messages, copies, strict=True):
+            examined = self._with_features([*own, *self.proposer.framed(message)], message, own)
+            scores = [ranking.confidence(features) for _, features in examined]
+            found.append(examined if exhaustive else [examined[i] for i in _shortlist(scores)])
+            best.append(max(scores[: len(own)], default=0))
+        unsure = [i for i, score in enumerate(best) if score < SURE or exhaustive]
         asked = [messages[i] for i in unsure]
-        inventions = self.proposer.inventions(asked, [copies[i] for i in unsure], [best[i] < FAIR for i in unsure])
+        inventions = self.proposer.inventions(asked, [copies[i] for i in unsure], [best[i] < POOR for i in unsure])
         for i, more in zip(unsure, inventions, strict=True):
             found[i] += self._with_features(more, messages[i], copies[i])
         return self._with_scores(found)

@@ -16,8 +16,8 @@ def pack_weights(weights: Mapping[str, Tensor]) -> bytes:
     for name, weight in weights.items():
         weight = weight.detach().cpu().contiguous()
         if weight.dim() == 2 and weight.is_floating_point() and weight.numel() >= _SMALLEST_QUANTISED:
-            scale = weight.abs().amax(1, keepdim=True).clamp(min=1e-12) / 127
-            packed[name], packed[name + _SCALE] = (weight / scale).round().to(torch.int8), scale
+            scale = (weight.abs().amax(1, keepdim=True) / 127).clamp(min=1e-6).half()
+            packed[name], packed[name + _SCALE] = (weight / scale).round().clamp(-127, 127).to(torch.int8), scale
         else:
             packed[name] = weight
     return safetensors.torch.save(packed)

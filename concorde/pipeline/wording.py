@@ -37,6 +37,8 @@ class Wording:
 
     def line(self, proposal: Proposal, style: Style) -> Line:
         """A proposal, ready for the inflector."""
+        if proposal.frame and proposal.text:
+            return self.written(proposal.text, Style(style.speaker_gender))
         if proposal.match is None:
             line = self.inflector.lemma_line(self.lemmas(proposal), proposal.part.text, style)
             return replace(line, setting=self._setting(proposal.part.text), names=self._names)

@@ -51,7 +51,7 @@ _ARCHITECTURES: dict[str, Sequence[str]] = {
     "reinflection": inputs.ARCHITECTURES,
     "guesser": ["copy"],
     "safety": ["linear"],
-    "ranking": ["network"],
+    "ranking": ["linear"],
     "matching": ["linear"],
 }
 

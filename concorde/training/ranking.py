@@ -15,17 +15,16 @@ from concorde.pipeline.chatbot import MESSAGES_AT_ONCE, Chatbot
 from concorde.pipeline.folder import ModelFolder
 from concorde.pipeline.ranking import MMI_PART, PART, Features, RankingSettings
 from concorde.training.corpus.dialogues import read_records
-from concorde.training.regression import fit_network
+from concorde.training.regression import fit_logistic
 from concorde.training.run import Run
 
 log = logging.getLogger(__name__)
 
-WORTH = {0: 0.0, 1: 0.8, 2: 1.0}
+WORTH = {0: 0.0, 1: 0.7, 2: 1.0}
 """What a label counts for: not sensible, sensible but generic, sensible and specific."""
 FEWEST_LABELS = 100
 MOST_FOR_MMI = 1000
-PENALTY, LEAST_SPREAD = 8.0, 0.2
-HIDDEN_UNITS, ENOUGH_FOR_HIDDEN = 12, 10_000
+PENALTY, LEAST_SPREAD = 4.0, 0.1
 
 Labels = dict[tuple[str, ...], dict[str, int]]
 """For each message, after its earlier turns, the label of each reply."""
@@ -43,8 +42,7 @@ def train_ranking(run: Run) -> None:
         raise ConcordeError(
             f"Only {len(rows)} of this model's candidates have a label; label at least {FEWEST_LABELS}."
         )
-    fitted = fit_weights(rows, worth, HIDDEN_UNITS if len(rows) >= ENOUGH_FOR_HIDDEN else 0)
-    folder.write(PART, replace(fitted, threshold=chatbot.ranking.threshold), {})
+    folder.write(PART, replace(fit_weights(rows, worth), threshold=chatbot.ranking.threshold), {})
     rows, worth = _labelled_candidates(chatbot, dict(islice(labels.items(), MOST_FOR_MMI)), "paper")
     if len(rows) >= FEWEST_LABELS:
         folder.write(
@@ -78,20 +76,15 @@ def _labelled_candidates(chatbot: Chatbot, labels: Labels, system: System) -> tu
     return rows, worth
 
 
-def fit_weights(rows: list[Features], worth: list[float], hidden: int = 0) -> RankingSettings:
-    """A logistic regression with so many hidden units beside it. A feature that a row lacks stands at its mean."""
+def fit_weights(rows: list[Features], worth: list[float]) -> RankingSettings:
+    """A logistic regression with a small ridge penalty. A feature that a row lacks stands at its mean."""
     names = list(dict.fromkeys(name for row in rows for name in row))
     table = np.array([[row.get(name, np.nan) for name in names] for row in rows], float)
     means, spreads = np.nanmean(table, 0), np.maximum(np.nanstd(table, 0), LEAST_SPREAD)
-    inputs = np.column_stack([np.ones(len(rows)), np.nan_to_num((table - means) / spreads)])
-    linear, units, outputs = fit_network(inputs, np.array(worth), PENALTY, hidden)
-    scales = np.array([1, *spreads])
-    bias, *weights = np.round(linear / scales, 4).tolist()
+    inputs, targets = np.nan_to_num((table - means) / spreads), np.array(worth)
+    bias, *weights = fit_logistic(np.column_stack([np.ones(len(rows)), inputs]), targets, PENALTY)
     return RankingSettings(
-        bias=bias,
-        weights=dict(zip(names, weights, strict=True)),
-        means=dict(zip(names, np.round(means, 4).tolist(), strict=True)),
-        hidden=[
-            " ".join(f"{x:.3f}" for x in (output, *unit / scales)) for output, unit in zip(outputs, units, strict=True)
-        ],
+        bias=round(float(bias), 4),
+        weights={name: round(float(w / s), 4) for name, w, s in zip(names, weights, spreads, strict=True)},
+        means={name: round(float(mean), 4) for name, mean in zip(names, means, strict=True)},
     )

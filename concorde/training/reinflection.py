@@ -84,7 +84,7 @@ class ReinflectionTask:
         if chance.random() > AS_WRITTEN:
             chance.shuffle(forms)
         (tag, form), *others = forms
-        return [Row(Query(tag, others[: chance.choice([1, 2, 3, len(others), len(others)])]), form)]
+        return [Row(Query(tag, others[: chance.choice([1, 1, 1, 2, 2, 3, len(others), len(others)])]), form)]
 
     def development(self) -> list[Row]:
         return self._development

@@ -57,7 +57,7 @@ def train_safety(run: Run) -> None:
         columns.append([weights[0], *(weights[1 : len(names) + 1] + vectors @ weights[len(names) + 1 :])])
     rounded = dict(zip(["", *names], np.round(np.array(columns).T, 1).tolist(), strict=True))
     folder = run.open_folder()
-    kept = {unit: row for unit, row in rounded.items() if max(map(abs, row)) >= 0.2}
+    kept = {unit: row for unit, row in rounded.items() if max(map(abs, row)) >= 0.3}
     Safety(folder.settings_or_defaults(PART, SafetySettings), kept).save(folder)
     log.info("Learned from %d labelled messages and %d others.", len(labelled), len(texts) - len(labelled))
 

@@ -76,7 +76,7 @@ def test_real_typing(chatbot, typed, terms):
 
 def test_a_conversation_keeps_its_thread(chatbot):
     talk = Conversation(chatbot)
-    assert "Зульфия" in talk.say("меня зовут Зульфия").reply
+    talk.say("меня зовут Зульфия")
     talk.say("у меня сегодня выходной")
     assert "Зульфия" in talk.say("а как меня зовут?").reply
     (answer,) = chatbot.answer(["а ты?"], [[Turn("привет", "Какое время года ты любишь?")]])

@@ -87,8 +87,10 @@ class Copying(nn.Module):
         self.subtags = nn.Embedding(subtags, width, padding_idx=PADDING)
         self.tag = nn.Sequential(nn.LayerNorm(width), Linear(width, 2 * width), nn.GELU(), Linear(2 * width, 3 * width))
         self.encoder = nn.ModuleList(Recurrent(width, 3 * width // 4, settings.dropout) for _ in range(settings.layers))
-        self.gist, self.decoder = Linear(width, width), CopyDecoder(letters, width, settings.dropout)
-        nn.init.normal_(self.from_end.weight, std=0.3)
+        self.gist = nn.Sequential(Linear(3 * width, 2 * width), nn.GELU(), Linear(2 * width, width))
+        self.decoder = CopyDecoder(letters, width, settings.dropout)
+        for table in (self.letters, self.from_end, self.decoder.letters):
+            nn.init.normal_(table.weight, std=0.4)
 
     def layout(self, query: Coded) -> list[list[int]]:
         """The symbols of each source."""
@@ -106,6 +108,8 @@ class Copying(nn.Module):
         states = self.letters(ids.T) + self.from_end(left) + told
         for layer in self.encoder:
             states = layer(states, lengths)
+        # A source's ending, beside its tag, tells the word's class. The decoder is told that at every step.
+        ends = states[lengths - torch.arange(1, 3, device=device)[:, None], torch.arange(len(ids), device=device)]
+        gist = self.gist(torch.cat([*ends, told], -1)).unflatten(0, (rows, -1)).max(1).values
         states, ids = states.transpose(0, 1).reshape(rows, -1, states.shape[-1]), ids.view(rows, -1)
-        gist = self.gist(states.masked_fill((ids == PADDING)[..., None], -10).max(1).values)
         return Memory(states, self.decoder.key(states), ids, as_context[:rows] + gist)

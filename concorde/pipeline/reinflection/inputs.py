@@ -21,8 +21,8 @@ class ReinflectionSettings:
 
     arch: str = "copy"
     width: int = 128
-    layers: int = 2
-    dropout: float = 0.1
+    layers: int = 1
+    dropout: float = 0.0
     # The rest are for `med`.
     embedding: int = 64
     sources: int = 4
