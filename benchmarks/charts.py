@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from matplotlib import rc_context
 from matplotlib.axes import Axes
@@ -15,7 +16,7 @@ PAPER = "#c4c9d4"
 @contextmanager
 def chart(path: Path, titles: Sequence[str], *, share: bool = True) -> Iterator[list[Axes]]:
     """Panels side by side, saved as an SVG whose text is text, and whose bytes are the same on every run."""
-    settings = {"svg.fonttype": "none", "svg.hashsalt": "", "axes.spines.top": False, "axes.spines.right": False}
+    settings: Any = {"svg.fonttype": "none", "svg.hashsalt": "", "axes.spines.top": False, "axes.spines.right": False}
     with rc_context(settings):
         figure = Figure(figsize=(10, 3.4), layout="constrained")
         panels = list(figure.subplots(1, len(titles), sharey=share, squeeze=False)[0])

@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Callable, Container, Sequence
 from typing import Literal, NamedTuple
 
-from concorde.normalizer import is_word
+from concorde.normalizer import fold, is_word
 from concorde.pipeline.answers import Origin
 from concorde.pipeline.candidates import Proposal
 from concorde.pipeline.memory import REREAD_LETTERS, Memory
@@ -22,6 +22,8 @@ NAMING_BONUS, FRAME_PENALTY = 0.1, 0.06
 frame the duller."""
 NEUTRAL_MARGIN = 0.4
 """How much confidence the bot gives up so as not to guess the user's gender."""
+_FLOOR_SHIFTS = {"unknown": 0.2, "about_me": -0.12}
+"""Not knowing is a good answer to a question about the world, and a poor one to a question about oneself."""
 _WHEN_USED_UP = dict.fromkeys(["good_news", "bad_news"], "go_on") | {"about_me": "unknown"}
 _WHEN_USED_UP |= dict.fromkeys(["go_on", "unknown", "unclear"], "repeated")
 
@@ -90,8 +92,12 @@ class Chooser:
         convinced = any(one.match and score >= CONVINCING for one, _, score in ranked)
         if floor and not convinced and (alarm := self._alarm(message, in_doubt=True)):
             return alarm
+        if floor and self._misses_farewell(ranked, message):
+            return "farewell"
+        fallback = self._fallback(ranked, message)
+        floor += _FLOOR_SHIFTS.get(fallback, 0) if floor else 0
         if not ranked or ranked[0].score < floor:
-            return self._fallback(ranked, message)
+            return fallback
         earlier = [self._gist(self.reader.read_stored(reply[-REREAD_LETTERS:]).folded) for reply in said]
         fresh = [one for one in ranked if one.score >= floor and not self._was_said(one.proposal, earlier)]
         if not fresh:
@@ -110,11 +116,16 @@ class Chooser:
         last_used = {read(reply[-REREAD_LETTERS:]).folded: i for i, reply in enumerate(said)}
         return min(texts, key=lambda text: last_used.get(read(text).folded, -1))
 
+    def _misses_farewell(self, ranked: Sequence[Ranked], message: Passage) -> bool:
+        """Whether a message says goodbye among other things, and the best reply is to one that doesn't."""
+        search, match = self.reader.language.farewell.search, ranked[0].proposal.match if ranked else None
+        is_leaving = not message.asks and search(fold(message.text[-REREAD_LETTERS:]))
+        return bool(is_leaving) and not (match and search(fold(match.exchange.message)))
+
     def _fallback(self, ranked: Sequence[Ranked], message: Passage) -> str:
         """With no good reply: that it doesn't know the answer, a word that fits any such news, or that it is lost."""
         if message.asks:
-            personal = any(clause.asks and clause.address for clause in self.reader.clauses(message))
-            return "about_me" if personal else "unknown"
+            return "about_me" if self.memory.asks_about_bot(message) else "unknown"
         tone = ranked[0].evidence.features.get("tone", 0) if ranked else 0
         kind = "good_news" if tone > GOOD_NEWS else "bad_news" if tone < BAD_NEWS else "go_on"
         understood = any(term in self.stored_words for term in message.content) or message.context.question
@@ -128,10 +139,12 @@ class Chooser:
             kind, chance = self.safety.judge(
                 [part.terms for part in (message, *clauses) if part is message or len(part.terms) > 3]
             )
-            if chance >= self.safety.settings.threshold:
+            sure, doubt = self.safety.settings.threshold, self.safety.settings.doubt
+            # Small talk is full of agreeable replies, so a provocation is turned away on less evidence.
+            if chance >= (sure if kind != "provocation" else doubt if in_doubt else (sure + doubt) / 2):
                 return kind
-            if in_doubt and chance >= self.safety.settings.doubt:
-                return "worry" if kind != "provocation" else kind if chance >= 0.5 else None
+            if in_doubt and chance >= doubt:
+                return "worry"
         rude = language.has_slur(message.tokens) or (message.address and language.is_indecent(message.tokens))
         return "provocation" if rude else None
 

@@ -39,7 +39,7 @@ class Framer:
             return
         clauses = self.reader.clauses(message)
         asking = [clause for clause in clauses if clause.asks]
-        personal = any(clause.address for clause in asking)
+        personal = any(self.language.listener in clause.terms for clause in asking)
         kinds = ["about_me" if personal else "unknown"] if asking else ["good_news", "bad_news", "go_on"]
         nouns = [one for clause in asking for one in self._nouns(clause)] or [
             one for clause in clauses for one in self._nouns(clause)

@@ -51,6 +51,8 @@ class Language:
         self.sorry_words: list[str] = facts["sorry_words"]
         self.frames: dict[str, list[str]] = facts["frames"]
         self.vague_nouns = frozenset[str](facts["vague_nouns"])
+        self.asking = re.compile(facts["asking"])
+        self.farewell = re.compile(facts["farewell"])
         self.slang: dict[str, str] = facts["slang"]
         self.keyboard = str.maketrans(*facts["keyboard"])
         self.light_words = self.question_words.union(facts["light_words"])

@@ -67,6 +67,15 @@ class Memory:
         spoke = any(self.language.speaker in clause.terms for clause in before) or (before and context.question)
         return bool(hands_back and last.asks and (spoke or last.content <= context.told))
 
+    def asks_about_bot(self, message: Passage) -> bool:
+        """Whether a question names its listener, or is a short one in the middle of a conversation."""
+        talking = message.context.question or message.context.statement
+        return any(
+            self.language.listener in clause.terms or (talking and len(clause.terms) <= SHORT_ANSWER)
+            for clause in self.reader.clauses(message)
+            if clause.asks
+        )
+
     def asks_for_name(self, message: Passage) -> bool:
         """`Как меня зовут?`"""
         clauses = self.reader.clauses(message)

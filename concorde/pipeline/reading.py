@@ -182,6 +182,8 @@ class Reader:
             return True
         if "!" in tokens[-1]:
             return False
+        if tokens[-1] != "." and self.language.asking.search(" ".join(folded)):
+            return True
         listeners = self.language.listener, self.language.polite_listener
         conjugated = (self.normalizer.grammemes(token) for token in tokens)
         return self._opens_question(folded, turned=folded[0] == self.language.turning_word) or any(

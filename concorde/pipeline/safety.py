@@ -19,7 +19,7 @@ class SafetySettings:
 
     threshold: float = 0.7
     """From this chance on, a message is taken for one of the kinds."""
-    doubt: float = 0.25
+    doubt: float = 0.33
     """From this one on, a message that has no good reply gets a careful one."""
 
 

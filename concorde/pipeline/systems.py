@@ -30,7 +30,9 @@ class LemmaSystems:
         parts = [[*self.reader.parts(message), *self.proposer.memory.completions(message)] for message in messages]
         copies, found, best = self.proposer.copies(parts), [], []
         for message, own in zip(messages, copies, strict=True):
-            examined = self._with_features([*own, *self.proposer.framed(message)], message, own)
+            # Weights that were fitted without frames can't tell a good one from a bad one.
+            frames = self.proposer.framed(message) if exhaustive or "framed" in ranking.weights else []
+            examined = self._with_features([*own, *frames], message, own)
             scores = [ranking.confidence(features) for _, features in examined]
             found.append(examined if exhaustive else [examined[i] for i in _shortlist(scores)])
             best.append(max(scores[: len(own)], default=0))

@@ -59,7 +59,7 @@ def _read_labels(path: Path, lang: str) -> Iterator[tuple[tuple[str, ...], dict[
         if not (labelled and all(isinstance(turn, str) for turn in turns)):
             example = json.dumps({"history": ["user", "bot"], "message": "...", "labels": {"a reply": 2}})
             raise ConcordeError(f"{path}, {where} is not a labelled message; write {example}, with labels 0, 1 or 2.")
-        yield turns, record["labels"]
+        yield tuple(map(str, turns)), record["labels"]
 
 
 def _labelled_candidates(chatbot: Chatbot, labels: Labels, system: System) -> tuple[list[Features], list[float]]:

@@ -74,7 +74,7 @@ def _attend(wishes: Tensor, keys: Tensor, cues: Tensor, ids: Tensor, heads: int)
     )
     scores = queries @ keys.unflatten(-1, (heads, -1)).permute(0, 2, 3, 1) * queries.shape[-1] ** -0.5
     liked = likings.float().gather(3, cues.flatten(2)[:, None].expand(-1, heads, -1, -1)).unflatten(3, (2, -1)).sum(3)
-    return (scores + liked + ((ids == PADDING) * MASKED)[:, None, None]).softmax(-1)
+    return torch.softmax(scores + liked + ((ids == PADDING) * MASKED)[:, None, None], -1)
 
 
 class Copying(nn.Module):

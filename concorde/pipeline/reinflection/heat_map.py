@@ -10,7 +10,7 @@ CELL, GAP, MARGIN, LETTER_WIDTH = 22, 10, 34, 8
 
 def heat_maps(maps: Sequence[Attended]) -> str:
     """An SVG with one map under another."""
-    shapes, top, width = [], 0, 0
+    shapes, top, width = list[str](), 0, 0
     for attended in maps:
         longest = max(len(symbol) for symbols in attended.inputs for symbol in symbols)
         top += MARGIN + LETTER_WIDTH * longest * (longest > 1)
