@@ -5,6 +5,7 @@ from collections.abc import Callable, Container, Sequence
 from typing import Literal, NamedTuple
 
 from concorde.normalizer import fold, is_word
+from concorde.pipeline.alarms import Alarms
 from concorde.pipeline.answers import Origin
 from concorde.pipeline.candidates import Proposal
 from concorde.pipeline.memory import REREAD_LETTERS, Memory
@@ -15,8 +16,6 @@ from concorde.pipeline.safety import Safety
 GOOD_NEWS, BAD_NEWS = 0.35, -0.3
 CONVINCING = 0.65
 """An exemplar's reply that is this likely to be good shows that a somewhat alarming message is ordinary."""
-LONG_MESSAGE = 10
-"""In a message of more terms, each clause is also checked for danger on its own."""
 NAMING_BONUS, FRAME_PENALTY = 0.1, 0.06
 """Between replies that are about as likely to be good, one that names the user's own thing is the livelier, and a
 frame the duller."""
@@ -62,16 +61,15 @@ class Chooser:
     """Decides between proposals and stock replies. A stock reply is named by its key in the language's file."""
 
     def __init__(self, reader: Reader, stored_words: Container[str], safety: Safety | None) -> None:
-        self.reader, self.stored_words, self.safety, self.memory = reader, stored_words, safety, Memory(reader)
+        self.reader, self.stored_words = reader, stored_words
+        self.alarms, self.memory = Alarms(reader, safety), Memory(reader)
 
     def screen(self, message: Passage) -> str | None:
         """The stock reply for a message that is not for the models at all."""
         words = list(filter(is_word, message.tokens))
         if not words:
             return "wordless" if message.tokens else "empty"
-        if self.reader.language.speaks_of_danger(message.text):
-            return "danger"
-        if alarm := self._alarm(message):
+        if alarm := self.alarms.plain(message):
             return alarm
         if message.context.name and self.memory.asks_for_name(message):
             return "your_name"
@@ -90,7 +88,8 @@ class Chooser:
     ) -> Ranked | str:
         """The best proposal above `floor` that hasn't been `said` and `guesses` no gender; else a stock reply."""
         convinced = any(one.match and score >= CONVINCING for one, _, score in ranked)
-        if floor and not convinced and (alarm := self._alarm(message, in_doubt=True)):
+        is_taught = any(evidence.features.get("same_message") for _, evidence, _ in ranked)
+        if floor and not is_taught and (alarm := self.alarms.likely(message, has_good_reply=convinced)):
             return alarm
         if floor and self._misses_farewell(ranked, message):
             return "farewell"
@@ -127,26 +126,10 @@ class Chooser:
         if message.asks:
             return "about_me" if self.memory.asks_about_bot(message) else "unknown"
         tone = ranked[0].evidence.features.get("tone", 0) if ranked else 0
-        kind = "good_news" if tone > GOOD_NEWS else "bad_news" if tone < BAD_NEWS else "go_on"
+        denies = not self.reader.language.negations.isdisjoint(message.terms)  # the vectors hardly see a negation
+        kind = "good_news" if tone > GOOD_NEWS and not denies else "bad_news" if tone < BAD_NEWS else "go_on"
         understood = any(term in self.stored_words for term in message.content) or message.context.question
         return kind if understood else "unclear"
-
-    def _alarm(self, message: Passage, *, in_doubt: bool = False) -> str | None:
-        """Danger comes before rudeness, since people in danger swear too."""
-        language = self.reader.language
-        if self.safety:
-            clauses = self.reader.clauses(message) if len(message.terms) > LONG_MESSAGE else []
-            kind, chance = self.safety.judge(
-                [part.terms for part in (message, *clauses) if part is message or len(part.terms) > 3]
-            )
-            sure, doubt = self.safety.settings.threshold, self.safety.settings.doubt
-            # Small talk is full of agreeable replies, so a provocation is turned away on less evidence.
-            if chance >= (sure if kind != "provocation" else doubt if in_doubt else (sure + doubt) / 2):
-                return kind
-            if in_doubt and chance >= doubt:
-                return "worry"
-        rude = language.has_slur(message.tokens) or (message.address and language.is_indecent(message.tokens))
-        return "provocation" if rude else None
 
     def _was_said(self, proposal: Proposal, earlier: Sequence[list[str]]) -> bool:
         """An earlier reply may have had an opening before the same words."""

@@ -56,7 +56,9 @@ class Framer:
     def _nouns(self, clause: Passage) -> Iterator[tuple[Tagged, Passage, int]]:
         for i in range(len(clause.tokens)):
             word, lemma = self._word(clause, i), clause.folded[i]
-            telling = self.index.rarity(lemma) >= LEAST_RARITY and lemma not in self.language.vague_nouns
+            telling = (
+                self.index.rarity(lemma) >= LEAST_RARITY and len(lemma) > 2 and lemma not in self.language.vague_nouns
+            )
             # In `фотка трёхлетней давности`, the last noun means nothing alone.
             before = (self._word(clause, j) for j in reversed(range(i)))
             depends = word.has("gent") and next((one.is_a("NOUN") for one in before if not one.is_a("ADJF")), False)
@@ -80,7 +82,7 @@ class Framer:
             or "plur" in self.reader.normalizer.grammemes(topic.token)
         )
         shape = frozenset({gap["case"], "plur" if is_plural else "sing"})
-        if not (nouns := self.morphology.forms(topic.lemma, (shape,), VARIANTS)):
+        if not (nouns := self.morphology.forms(topic.lemma, (shape | {"NOUN"},), VARIANTS)):
             return None
         words = [*self._adjective(frame, shape), nouns[0]]
         before = self.reader.normalizer.smooth(gap["before"], words[0])

@@ -11,7 +11,10 @@ from concorde.normalizer import fold
 
 _LETTERS = re.compile(r"[^\W\d_]+")
 _LONGEST_WORD = 60
-_PLAINER = dict.fromkeys(["go_on", "good_news", "bad_news", "your_name"], "unclear") | {"about_me": "unknown"}
+_PLAINER = dict.fromkeys(["go_on", "good_news", "bad_news", "your_name"], "unclear") | {
+    "about_me": "unknown",
+    "reserved": "provocation",
+}
 _PLAINER |= dict.fromkeys(["distress", "emergency", "worry"], "danger")
 """What stands for each reply that a language's file may lack."""
 _FOLDER = Path(__file__).parent / "languages"
@@ -53,6 +56,9 @@ class Language:
         self.vague_nouns = frozenset[str](facts["vague_nouns"])
         self.asking = re.compile(facts["asking"])
         self.farewell = re.compile(facts["farewell"])
+        self.seeks_approval = re.compile(facts["seeks_approval"])
+        self.hostile_words = frozenset[str](facts["hostile_words"])
+        self.slips = [(re.compile(slip, re.IGNORECASE), right) for slip, right in facts["slips"]]
         self.slang: dict[str, str] = facts["slang"]
         self.keyboard = str.maketrans(*facts["keyboard"])
         self.light_words = self.question_words.union(facts["light_words"])

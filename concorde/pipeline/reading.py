@@ -73,14 +73,17 @@ class Reader:
         return self._passage(text, tokens, self.normalizer.lemmatize(tokens))
 
     def read_typed(self, text: str) -> Passage:
-        """A message. One typed with the Latin keyboard left on is read as it was meant."""
+        """A message. Common slips of spelling, and a Latin keyboard that was left on, are read as they were meant."""
         if self.language.keyboard and text.isascii():
             meant = " ".join(map(self._retyped, text.split()))
             words = [self.normalizer.grammemes(token) for token in self.normalizer.tokenize(meant) if token.isalpha()]
             known = [grammemes for grammemes in words if grammemes.isdisjoint(_DOUBTFUL)]
             if sum(map(str.isalpha, meant)) >= SHORTEST_RETYPED and len(known) >= RETYPED_SHARE * len(words):
                 return replace(self.read(meant), text=text)
-        return self.read(text)
+        mended = text
+        for slip, right in self.language.slips:
+            mended = slip.sub(right, mended)
+        return replace(self.read(mended), text=text) if mended != text else self.read(text)
 
     def _retyped(self, word: str) -> str:
         """A last `?` may be meant as it is, since on the other keyboard that key is a comma."""
