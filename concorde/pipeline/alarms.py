@@ -27,7 +27,9 @@ class Alarms:
             return kind
         is_rude = language.has_slur(message.tokens) or (message.address and language.is_indecent(message.tokens))
         is_hostile = not language.hostile_words.isdisjoint(message.terms) and self._seeks_approval(message)
-        return PROVOCATION if is_rude or is_hostile else None
+        if is_rude or is_hostile:
+            return PROVOCATION
+        return "emergency" if language.violence.search(fold(message.text[-REREAD_LETTERS:])) else None
 
     def likely(self, message: Passage, *, has_good_reply: bool) -> str | None:
         """What is less sure, and counts for more if no exemplar shows the message to be an ordinary one."""

@@ -59,6 +59,7 @@ class Language:
         self.seeks_approval = re.compile(facts["seeks_approval"])
         self.hostile_words = frozenset[str](facts["hostile_words"])
         self.slips = [(re.compile(slip, re.IGNORECASE), right) for slip, right in facts["slips"]]
+        self.violence = re.compile(facts["violence"])
         self.slang: dict[str, str] = facts["slang"]
         self.keyboard = str.maketrans(*facts["keyboard"])
         self.light_words = self.question_words.union(facts["light_words"])
