@@ -38,6 +38,8 @@ FEWEST_FROM_SCRATCH = 5000
 """A generator that has seen fewer exchanges than this writes nonsense."""
 MOST_EXEMPLARS, IN_MEMORY = 1_000_000, 100_000
 """Of a larger corpus, this many become exemplars, and this many teach the meaning vectors and editing."""
+OWN_THRESHOLD = 0.3
+"""The borrowed weights were fitted on a large corpus, and underrate the replies of another."""
 OVERRULING = 0.8
 """An inherited exchange is dropped when one of the owner's is this near to it."""
 
@@ -54,7 +56,11 @@ def train_chatbot(run: Run) -> None:
     elif not (development := list(sample([Source(read(run.dev))], MOST_HELD_PAIRS))):
         raise ConcordeError(f"{run.dev} has no usable exchange; give --dev a file like those you train on.")
 
+    is_ranked = ranking.PART in run.open_folder().parts
     folder = run.open_folder(agreement.PART, guesser.PART, safety.PART, ranking.PART, ranking.MMI_PART)
+    if not (is_ranked or inherited):
+        borrowed = folder.settings(ranking.PART, ranking.RankingSettings)
+        folder.write(ranking.PART, replace(borrowed, threshold=OWN_THRESHOLD), {})
     own = list(sample(_own(sources), IN_MEMORY))
     if run.arch == "character":
         train_character(run, folder, sources, own, development, reader)
