@@ -29,18 +29,14 @@ from concorde.training.guesser import OPEN_CLASSES, is_held_out
 COMMONEST, SHORTEST, HEARD = 1000, 5, 2
 
 
-class Forgetful(Dictionary):
-    """pymorphy with only its guessers."""
-
-    def __init__(self) -> None:
-        units = pymorphy3.lang.ru.DEFAULT_UNITS
-        self._guessers = pymorphy3.MorphAnalyzer(units=units[1:], probability_estimator_cls=None)
-        super().__init__()
-        self.hidden, known = set[str](), self.parse
-        self.parse = lambda word: self._guessers.parse(word) if word in self.hidden else known(word)  # type: ignore
-
-    def knows(self, word: str) -> bool:
-        return word not in self.hidden and super().knows(word)
+def forgetful(hidden: set[str]) -> Dictionary:
+    """pymorphy, with only its guessers for some words."""
+    dictionary = Dictionary()
+    guessers = pymorphy3.MorphAnalyzer(units=pymorphy3.lang.ru.DEFAULT_UNITS[1:], probability_estimator_cls=None)
+    parse, knows = dictionary.parse, dictionary.knows
+    dictionary.parse = lru_cache(None)(lambda word: guessers.parse(word) if word in hidden else parse(word))
+    dictionary.knows = lambda word: word not in hidden and knows(word)
+    return dictionary
 
 
 class Hiding(ExtendedNormalizer):
@@ -53,8 +49,7 @@ class Hiding(ExtendedNormalizer):
         if isinstance(base, AnalysingNormalizer):
             self._guess = lru_cache(None)(base.guess_paradigm)
         else:
-            (dictionary := Forgetful()).hidden = set(map(fold, lemmas))
-            self._guess = lru_cache(None)(Paradigms(dictionary).paradigm)
+            self._guess = lru_cache(None)(Paradigms(forgetful(set(map(fold, lemmas)))).paradigm)
 
     def paradigm(self, lemma: str) -> Paradigm:
         return self._guess(lemma) if lemma in self.hidden else self.base.paradigm(lemma)
@@ -83,7 +78,7 @@ def measure(path: Path, lang: str, model: Path | None) -> dict[str, Any]:
         name: ["" if word in lexicon.forms else word for word in getattr(inventory, name)]
         for name in ("lemmas", "forms")
     }
-    forgetful = Chooser(Vocabulary(replace(inventory, **blanked), lexicon), chooser.network)
+    blind = Chooser(Vocabulary(replace(inventory, **blanked), lexicon), chooser.network)
     places = [
         (i, j)
         for i, own in enumerate(lemmas)
@@ -100,10 +95,10 @@ def measure(path: Path, lang: str, model: Path | None) -> dict[str, Any]:
         words: dict[int, Sequence[str]] = dict(zip(heard, inflector.words(asked), strict=True))
         return round(100 * sum(fold(words[i][j]) == fold(lines[i][j]) for i, j in places) / len(places), 1)
 
-    guessing = Inflector(forgetful, Reinflector.of(ModelFolder.open(model, lang), cpu, guesser.PART))
+    guessing = Inflector(blind, Reinflector.of(ModelFolder.open(model, lang), cpu, guesser.PART))
     return {
         "words": len(places),
-        "by the ending": accuracy(Inflector(forgetful)),
+        "by the ending": accuracy(Inflector(blind)),
         "guesser": accuracy(guessing),
         "guesser, two other forms heard": accuracy(guessing, hears=True),
         "not hidden": accuracy(Inflector(chooser)),

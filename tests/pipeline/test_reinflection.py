@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from concorde import ConcordeError, Reinflector
-from concorde.pipeline.reinflection.guesser import HEARD, Need
+from concorde import ConcordeError, Inflector, Reinflector
+from concorde.pipeline.reinflection.guesser import HEARD
 from concorde.pipeline.reinflection.inputs import LEMMA, Query
 from concorde.pipeline.reinflection.rows import Row, read_query, read_rows
 from tests.support.commands import lines, refusal
@@ -128,7 +128,10 @@ def test_a_paradigms_sources_never_hold_their_target(tmp_path):
     assert all(len(row.query.sources) == 4 and row.query.target not in dict(row.query.sources) for row in nouns)
 
 
-def test_the_guesser_hears_a_words_forms_in_the_conversation(inflector):
-    query = inflector.guesser._query(Need("бурбулёк", "бурбулёком", "Купил Бурбулька, а бурундука нет"))
-    assert query.sources == ((LEMMA, "бурбулёк"), (HEARD, "бурбулька"))
-    assert not inflector.guesser.is_for("бурундук")
+def test_the_guesser_hears_a_words_forms_in_the_conversation(monkeypatch):
+    polish, asked = Inflector.load(lang="pl", device="cpu"), []
+    spell = polish.guesser.reinflector.reinflect_batch
+    monkeypatch.setattr(polish.guesser.reinflector, "reinflect_batch", lambda some: asked.extend(some) or spell(some))
+    text = polish.agree("Rozmawiam z {wajbkoder} i z {programista}", "Znasz tego Wajbkodera z wajchą?")
+    assert text == "Rozmawiam z wajbkoderem i z programistą"
+    assert [query.sources for query in asked] == [((LEMMA, "wajbkoder"), (HEARD, "wajbkodera"))]
