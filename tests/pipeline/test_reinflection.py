@@ -132,6 +132,6 @@ def test_the_guesser_hears_a_words_forms_in_the_conversation(monkeypatch):
     polish, asked = Inflector.load(lang="pl", device="cpu"), []
     spell = polish.guesser.reinflector.reinflect_batch
     monkeypatch.setattr(polish.guesser.reinflector, "reinflect_batch", lambda some: asked.extend(some) or spell(some))
-    text = polish.agree("Rozmawiam z {wajbkoder} i z {programista}", "Znasz tego Wajbkodera z wajchą?")
-    assert text == "Rozmawiam z wajbkoderem i z programistą"
+    text = polish.agree("Rozmawiam z {wajbkoder} o {pogoda}", "Znasz tego Wajbkodera z wajchą?")
+    assert text == "Rozmawiam z wajbkoderem o pogodzie"
     assert [query.sources for query in asked] == [((LEMMA, "wajbkoder"), (HEARD, "wajbkodera"))]

@@ -73,6 +73,7 @@ class Inflector:
         self.model, self.vocabulary, self.normalizer = model, model.vocabulary, model.normalizer
         self.stylist = RussianStylist(self.normalizer) if self.normalizer.lang == "ru" else None
         self.morphology = self.stylist.clauses if self.stylist else Morphology(self.normalizer)
+        self._phrases = _PHRASES.get(self.normalizer.lang, Phrases)
         self.guesser = Guesser(guesser, self.morphology) if guesser else None
 
     @classmethod
@@ -157,9 +158,11 @@ class Inflector:
     def _read(self, text: str, question: str, style: Style, values: Mapping[str, object] | None = None) -> Line:
         style.check(self.normalizer.lang)
         if not is_template(text):
-            return self.lemma_line(self.normalizer.read_lemmas(text), question, style)
+            line = self.lemma_line(self.normalizer.read_lemmas(text), question, style)
+            forms = () if question else self._phrases.label_forms(line.lemmas, self.morphology)
+            return replace(line, slots=self._narrow(line.slots, line.lemmas, {0: forms})) if forms else line
         template = Template.parse(text, self.normalizer, values)
-        tokens, phrases = template.tokens, _PHRASES.get(self.normalizer.lang, Phrases)(template, self.morphology)
+        tokens, phrases = template.tokens, self._phrases(template, self.morphology)
         slots = self._narrow(list(map(self.vocabulary.given, tokens, phrases.lemmas)), phrases.lemmas, phrases.forms)
         openers = self.normalizer.openers(tokens)
 

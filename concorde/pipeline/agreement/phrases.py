@@ -57,6 +57,11 @@ class Phrases:
         ]
         self.rules = [rule for rule in self.find_rules() if rule.ways]
 
+    @classmethod
+    def label_forms(cls, lemmas: Sequence[str], lexicon: Morphology) -> tuple[str, ...]:
+        """The forms that the first word may take, if a line of lemmas is only a label and grammar has a say in it."""
+        return ()
+
     def find_rules(self) -> Iterable[Rule]:
         """The rules that bind this template's words."""
         return ()

@@ -1,12 +1,16 @@
 """Polish rules for templates: adjectives agree with their noun, and both obey a count and a preposition."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
 from concorde.normalizer.polish.tags import GENDERS
 from concorde.pipeline.agreement.phrases import FIRM, LIKELY, STRONG, Phrases, Rule
+from concorde.pipeline.morphology import Morphology
 
 _CASES = frozenset({"nomn", "gent", "datv", "accs", "ablt", "loct", "voct"})
+_TAKE_GENITIVE = frozenset(
+    {"potrzebować", "szukać", "brakować", "używać", "użyć", "wymagać", "dotyczyć", "oczekiwać", "słuchać"}
+)
 
 
 class PolishPhrases(Phrases):
@@ -14,6 +18,12 @@ class PolishPhrases(Phrases):
 
     OPTIONAL: ClassVar = (frozenset(GENDERS),)
     FEW_FORMS = 3
+
+    @classmethod
+    def label_forms(cls, lemmas: Sequence[str], lexicon: Morphology) -> tuple[str, ...]:
+        """A noun phrase with no verb, preposition or mark names its thing, which takes the nominative."""
+        is_phrase = all(not lexicon.paradigm(lemma).traits.isdisjoint(("NOUN", "ADJF")) for lemma in lemmas)
+        return lexicon.forms(lemmas[0], (frozenset({"nomn"}),), frozenset()) if lemmas and is_phrase else ()
 
     def find_rules(self) -> Iterator[Rule]:
         words = self.words
@@ -38,6 +48,18 @@ class PolishPhrases(Phrases):
             ]
             firm = digits and end in self.forms and noun.token.islower()
             yield Rule(ways, FIRM if firm else LIKELY if digits else STRONG)
+            if "few" in count and self._is_subject_or_object(start - 1):
+                direct = (_shape(count, "accs", "plur", gender) for gender in sorted(genders))
+                yield Rule([dict.fromkeys(places, shape) for shape in direct], STRONG)
+
+    def _is_subject_or_object(self, i: int) -> bool:
+        """Whether nothing before a place calls for another case. The network makes little of the digits 2 to 4."""
+        before = [word.lemma.lower() for word in self.words[max(0, i - 3) : i]]
+        return (
+            "nie" not in before
+            and _TAKE_GENITIVE.isdisjoint(before)
+            and not (i and self._mostly(i - 1, "PREP", "NOUN"))
+        )
 
     def _traits(self, i: int) -> frozenset[str]:
         return self.lexicon.paradigm(self.words[i].lemma).traits
