@@ -38,8 +38,9 @@ class OneDevice(TorchDispatchMode):
 @pytest.fixture
 def valueless(monkeypatch):
     """Lets results come back from the meta device, as zeros."""
-    tolist, truth = torch.Tensor.tolist, torch.Tensor.__bool__
-    monkeypatch.setattr(torch.Tensor, "tolist", lambda t: tolist(torch.zeros_like(t, device="cpu") if t.is_meta else t))
+    cpu, tolist, truth = torch.Tensor.cpu, torch.Tensor.tolist, torch.Tensor.__bool__
+    monkeypatch.setattr(torch.Tensor, "cpu", lambda t: torch.zeros_like(t, device="cpu") if t.is_meta else cpu(t))
+    monkeypatch.setattr(torch.Tensor, "tolist", lambda t: tolist(t.cpu()))
     monkeypatch.setattr(torch.Tensor, "__bool__", lambda t: t.is_meta or truth(t))
 
 

@@ -16,7 +16,7 @@ def pack_weights(weights: Mapping[str, Tensor]) -> bytes:
     for name, weight in weights.items():
         weight = weight.detach().cpu().contiguous()
         if weight.dim() == 2 and weight.is_floating_point() and weight.numel() >= _SMALLEST_QUANTISED:
-            scale = (weight.abs().amax(1, keepdim=True) / 127).clamp(min=1e-6).half()
+            scale = (weight.abs().amax(1, keepdim=True) / 127).clamp(min=1e-12).bfloat16()
             packed[name], packed[name + _SCALE] = (weight / scale).round().clamp(-127, 127).to(torch.int8), scale
         else:
             packed[name] = weight

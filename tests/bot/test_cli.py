@@ -91,7 +91,7 @@ def test_train_shows_progress_and_evaluate_reads_its_folder(tmp_path):
     ("arguments", "cause"),
     [
         (["normalize", "nowhere.txt"], "nowhere.txt"),
-        (["normalize", "--lang", "xx"], "'xx' is not available"),
+        (["normalize", "--lang", "xx"], "'xx' is not built in"),
         (["agree", "--model", "nowhere"], "not a model folder"),
         (["answer", "--system", "magic"], "magic"),
         (["train", "chatbot", "talk.jsonl"], "--out"),

@@ -134,3 +134,9 @@ def test_a_report_before_any_vote_claims_nothing(sqlite, capsys):
     rendering.print_report(report)
     assert "no decided vote" in capsys.readouterr().out
     assert "no decided vote" in rendering.as_html(report)
+
+
+def test_a_json_file_is_refused_rather_than_read_as_lines(write):
+    answered = write("a.json", '["да"]')
+    with pytest.raises(ConcordeError, match="json"):
+        gather(write("q.txt", "как дела"), f"x={answered}", f"y={answered}")

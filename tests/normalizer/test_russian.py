@@ -101,5 +101,5 @@ def test_digits_have_their_numerals_count_class(normalizer, number, count):
 
 
 def test_an_unknown_language_is_named():
-    with pytest.raises(ConcordeError, match="'xx' is not available"):
+    with pytest.raises(ConcordeError, match="'xx' is not built in"):
         get_normalizer("xx")

@@ -24,7 +24,7 @@ def edit_manifest(model, change):
     ("change", "cause"),
     [
         (lambda manifest: manifest.update(format=FORMAT + 1), "upgrade concorde-chat"),
-        (lambda manifest: manifest.update(language="xx"), "'xx' is not available"),
+        (lambda manifest: manifest.update(language="xx"), "'xx' is not built in"),
         (lambda manifest: manifest.pop("parts"), "not a valid manifest"),
         (lambda manifest: manifest["parts"].pop("agreement"), "no agreement part"),
         (lambda manifest: manifest["parts"]["agreement"]["settings"].update(width=64), "don't fit the weights"),

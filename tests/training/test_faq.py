@@ -1,5 +1,6 @@
 """A bot from an FAQ."""
 
+import gzip
 import json
 import logging
 from pathlib import Path
@@ -94,7 +95,7 @@ def test_an_empty_faq_is_refused_and_leaves_no_folder(tmp_path):
 
 
 def test_matching_is_learned_from_rewordings(tmp_path, caplog):
-    with (DATA / "ranking" / "labels.jsonl").open(encoding="utf-8") as labels:
+    with gzip.open(DATA / "ranking" / "labels.jsonl.gz", "rt", encoding="utf-8") as labels:
         (talk := tmp_path / "talk.txt").write_text(
             "\n".join(json.loads(next(labels))["message"] for _ in range(30)), "utf-8"
         )

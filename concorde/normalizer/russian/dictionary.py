@@ -15,7 +15,6 @@ Tag = Any
 
 LONGEST_WORD = 40
 RUSSIAN = regex.compile(r"[а-яё]+(?:-[а-яё]+)*", regex.IGNORECASE)
-SECOND_CASES = {"loc2": "loct", "gen2": "gent", "acc2": "accs"}
 PROPER = frozenset({"Name", "Surn", "Patr", "Geox", "Orgn"})
 _FAMILY_NAME = frozenset({"Surn", "Patr"})
 UNWANTED = frozenset({"Erro", "Dist", "Abbr", "Init"})

@@ -9,10 +9,10 @@ import regex
 
 from concorde.normalizer.base import Normalizer, Paradigm
 from concorde.normalizer.homonyms import Homonyms, Reading, Word, features
+from concorde.normalizer.russian.cases import SECOND_CASES
 from concorde.normalizer.russian.dictionary import (
     PROPER,
     RUSSIAN,
-    SECOND_CASES,
     UNWANTED,
     Dictionary,
     Parse,

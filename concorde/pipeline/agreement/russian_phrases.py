@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import ClassVar
 
 from concorde.normalizer import fold
-from concorde.normalizer.russian.dictionary import SECOND_CASES
+from concorde.normalizer.russian.cases import SECOND_CASES
 from concorde.pipeline.agreement.phrases import FIRM, LIKELY, SLIGHT, STRONG, Phrases, Rule
 from concorde.pipeline.morphology import Tagged
 from concorde.pipeline.style.russian_clauses import CASES, VARIANTS

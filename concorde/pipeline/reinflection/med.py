@@ -68,7 +68,7 @@ class Med(nn.Module):
         """What the decoder reads. The queries have one number of sources."""
         ids = pad([symbols for query in queries for symbols in self.layout(query)], device_of(self))
         vectors, lengths, count = self.symbols(ids.T), (ids != PADDING).sum(1), len(ids) // len(queries)
-        with torch.autocast(ids.device.type, enabled=False):  # a GRU gains nothing from 16 bits on a CPU
+        with torch.autocast("cpu", enabled=False):  # a GRU gains nothing from 16 bits on a CPU
             if len(self.encoders) > 1:
                 own = [self.encoders[i](vectors[:, i::count], lengths[i::count]) for i in range(count)]
                 states = torch.stack(own, 2).flatten(1, 2)
