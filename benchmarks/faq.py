@@ -11,6 +11,7 @@ from typing import Any
 
 from benchmarks.common import CONCORDE, percentile, report
 from concorde import Chatbot
+from concorde.pipeline.files.lines import read_lines
 
 HERE = Path(__file__).parent
 DATA = HERE.parent / "data"
@@ -54,9 +55,7 @@ def main() -> None:
     reworded = [line.split("\t") for line in (HERE / "faq-reworded.tsv").read_text("utf-8").splitlines()[1:]]
     questions = [question for _, question in reworded] + (HERE / "faq-unrelated.txt").read_text("utf-8").splitlines()
     wanted, answers = [entries[int(row) - 1][1] for row, _ in reworded], {answer for _, answer in entries}
-    records = [
-        json.loads(line) for path in sorted(DATA.glob("rewordings/*")) for line in path.read_text("utf-8").splitlines()
-    ]
+    records = [json.loads(line) for path in sorted(DATA.glob("rewordings/*.gz")) for line in read_lines(path, "ru")]
     large = [[record["question"], record["answer"]] for record in records[:1000]]
     with tempfile.TemporaryDirectory() as name:
         build(DATA / "faq.csv", (folder := Path(name)) / "shop")
