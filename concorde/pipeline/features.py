@@ -83,7 +83,7 @@ class Examiner:
             f"{kind}_mood": max(-0.8, min(mood, 0.8)),
             "rarity": self.exemplars.index.rarity(lemma),
             "unlike_the_rest": self.exemplars.unlikeness([lemma], set(message.content) - {lemma})[lemma],
-            "share": self._mass([lemma]) / max(self._mass(message.terms), 1e-6),
+            "share": self._share([lemma], message.terms),
             "length": math.log(len(message.terms) + 1),
             "person": topic.is_a("anim"),
             "object": topic.has("accs"),
@@ -117,7 +117,7 @@ class Examiner:
             "picks_up_word": self._rarest(words & said),
             "brings_in_word": self._rarest(words - said),
             "disclaims": self.language.disclaims(proposal.lemmas) and message.asks,
-            "share_of_message": min(1, self._mass(own) / max(self._mass(message.terms), 1e-6)),
+            "share_of_message": min(1, self._share(own, message.terms)),
             # `Я бегаю, а ты?` is not to be asked `А ты бегаешь?`
             "asks_what_was_told": message.asks and self.language.speaker in said and QUESTION in proposal.lemmas[-1],
             "reply_asks": QUESTION in proposal.lemmas[-1],
@@ -151,7 +151,7 @@ class Examiner:
             "support": math.log(match.support),
             "breadth": math.log(match.breadth),
             "later_turn": not exchange.opens,
-            "covered": self._mass(ours & (theirs | words)) / max(self._mass(ours), 1e-6),
+            "covered": self._share(ours & (theirs | words), ours),
             "unanswered_word": self._rarest(ours - theirs - words),
             "missing_word": missing,
             "own_word_missed": self._rarest(ours - proposal.part.borrowed - theirs - words),
@@ -176,6 +176,9 @@ class Examiner:
 
     def _strangest(self, unlikeness: Mapping[str, float]) -> float:
         return max((far * self._rarest([lemma]) for lemma, far in unlikeness.items()), default=0)
+
+    def _share(self, some: Iterable[str], whole: Iterable[str]) -> float:
+        return self._mass(some) / max(self._mass(whole), 1e-6)
 
     def _mass(self, lemmas: Iterable[str]) -> float:
         return math.fsum(self.exemplars.index.rarity(lemma) ** 2 for lemma in set(lemmas))

@@ -118,7 +118,8 @@ class Reinflector:
         memory = self.network([coded])
         letters = self.letters.encode(self._lowered(form).translate(stand_ins))
         _, weights = self.network.decoder.follow(memory, [letters])
-        restored = (letter.translate({ord(b): a for a, b in stand_ins.items()}) for letter in self.symbols.letters)
+        originals = _reversed(stand_ins)
+        restored = (letter.translate(originals) for letter in self.symbols.letters)
         labels = [*names, *restored, *[""] * (END + 1), *self.symbols.subtags]
         inputs = [[labels[i] for i in symbols] for symbols in self.network.layout(coded)]
         return Attended(form, inputs, weights[0][:, memory.ids[0] != PADDING].tolist())
@@ -163,7 +164,7 @@ class Reinflector:
         ), stand_ins
 
     def _restore(self, form: str, query: Query, stand_ins: dict[int, str]) -> str:
-        form, model = form.translate({ord(other): letter for letter, other in stand_ins.items()}), query[1][0][1]
+        form, model = form.translate(_reversed(stand_ins)), query[1][0][1]
         return form if self._lowered(model) == model else match_case(form, model)
 
     def _lowered(self, form: str) -> str:
@@ -171,3 +172,8 @@ class Reinflector:
         if form.islower():
             return form
         return "".join(letter if letter in self.letters else letter.lower() for letter in form)
+
+
+def _reversed(stand_ins: dict[int, str]) -> dict[int, int]:
+    """The table that turns each stand-in back into its letter."""
+    return {ord(other): letter for letter, other in stand_ins.items()}
