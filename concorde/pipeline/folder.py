@@ -15,9 +15,9 @@ from concorde.normalizer import ConcordeError, check_language
 from concorde.pipeline.settings import read_settings
 from concorde.pipeline.weights import unpack_weights
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "model.json"
-WEIGHTS = "weights.safetensors"
+WEIGHTS, FORMAT_1_WEIGHTS = "weights.safetensors.gz", "weights.safetensors"
 SHIPPED = Path(__file__).parent / "models"
 LANGUAGE_CODE = re.compile("[a-z]{2,3}")
 
@@ -102,8 +102,10 @@ class ModelFolder:
 
     def load_weights(self, part: str, network: torch.nn.Module) -> None:
         """Fill a network with a part's weights."""
+        gzipped = FORMAT_1_WEIGHTS not in self._part(part)["files"]
+        weights = unpack_weights(self.read(part, WEIGHTS if gzipped else FORMAT_1_WEIGHTS), gzipped=gzipped)
         try:
-            network.load_state_dict(unpack_weights(self.read(part, WEIGHTS)), assign=True)
+            network.load_state_dict(weights, assign=True)
         except RuntimeError as error:
             raise _damaged(self.path / MANIFEST, f"has {part} settings that don't fit the weights") from error
 
@@ -115,6 +117,7 @@ class ModelFolder:
         checksums = {name: _checksum(content) for name, content in files.items()}
         for name, content in files.items():
             write_atomically(_draft(self.path / part / name, checksums[name]), content)
+        dropped = self.parts.get(part, {}).get("files", {}).keys() - checksums.keys()
         self.parts[part] = {
             "settings": settings if isinstance(settings, dict) else asdict(settings),
             "files": checksums,
@@ -122,8 +125,9 @@ class ModelFolder:
         self._write_manifest()
         for name, checksum in checksums.items():
             _draft(self.path / part / name, checksum).replace(self.path / part / name)
-        for stale in (self.path / part).glob("*.draft*"):
-            stale.unlink()
+        for stale in (self.path / part).glob("*"):
+            if stale.match("*.draft*") or stale.name in dropped:
+                stale.unlink()
 
     def copy_part(self, part: str, source: "ModelFolder") -> None:
         """Take a part from another folder."""

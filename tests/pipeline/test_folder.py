@@ -1,3 +1,4 @@
+import gzip
 import json
 import shutil
 
@@ -6,7 +7,7 @@ import torch
 
 from concorde import Chatbot, ConcordeError, Inflector
 from concorde.pipeline.folder import FORMAT, SHIPPED, ModelFolder
-from concorde.pipeline.weights import pack_weights, unpack_weights
+from concorde.pipeline.weights import COARSE, FINE, pack_weights, unpack_weights
 
 
 @pytest.fixture
@@ -38,7 +39,7 @@ def test_a_bad_manifest_is_named(model, change, cause):
 
 
 @pytest.mark.parametrize(
-    "name", ["model.json", "generator/weights.safetensors", "generator/pieces.model", "exemplars/exchanges.json.gz"]
+    "name", ["model.json", "generator/weights.safetensors.gz", "generator/pieces.model", "exemplars/exchanges.json.gz"]
 )
 @pytest.mark.parametrize("damage", ["cut", "lost"])
 def test_a_damaged_file_is_named(model, name, damage):
@@ -60,8 +61,25 @@ def test_training_never_writes_into_a_folder_of_other_things(tmp_path):
         ModelFolder.create(tmp_path, "ru")
 
 
-def test_quantised_weights_are_small_and_close():
+@pytest.mark.parametrize(("steps", "size"), [(FINE, 1.0), (COARSE, 0.7)])
+def test_quantised_weights_are_small_and_close(steps, size):
     weight = torch.randn(64, 256, generator=torch.Generator().manual_seed(0)) * torch.logspace(-4, 2, 64)[:, None]
-    packed = pack_weights({"weight": weight})
-    assert len(packed) < weight.numel() * 1.1
-    assert ((unpack_weights(packed)["weight"] - weight).abs() <= weight.abs().amax(1, keepdim=True) / 250).all()
+    packed = pack_weights({"weight": weight}, steps)
+    assert len(packed) < weight.numel() * size
+    errors = (unpack_weights(packed)["weight"] - weight).abs()
+    assert (errors <= weight.abs().amax(1, keepdim=True) / (1.96 * steps)).all()
+
+
+def test_a_folder_of_format_1_opens_and_loses_no_part_when_one_is_saved_again(model, chatbot):
+    folder = ModelFolder.open(model)
+    for part, entry in list(folder.parts.items()):
+        files = {name: folder.read(part, name) for name in entry["files"]}
+        if packed := files.pop("weights.safetensors.gz", None):
+            folder.write(part, entry["settings"], files | {"weights.safetensors": gzip.decompress(packed)})
+    edit_manifest(model, lambda manifest: manifest.update(format=1))
+    messages = ["Привет!", "Хочу завести попугая"]
+    old = Chatbot.load(model)
+    assert old.answer(messages) == chatbot.answer(messages)
+    old.inflector.model.save(old.folder)
+    assert not (model / "agreement/weights.safetensors").exists()
+    assert Chatbot.load(model).answer(messages) == chatbot.answer(messages)

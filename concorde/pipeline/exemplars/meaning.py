@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from concorde.pipeline.folder import WEIGHTS, ModelFolder, pack_json, unpack_json
-from concorde.pipeline.weights import pack_weights
+from concorde.pipeline.weights import COARSE, pack_weights
 
 PART = "meaning"
 LEMMAS = "lemmas.json.gz"
@@ -42,7 +42,9 @@ class Meaning(nn.Module):
 
     def save(self, folder: ModelFolder) -> None:
         """Write these vectors into a folder."""
-        folder.write(PART, self.settings, {LEMMAS: pack_json(self.lemmas), WEIGHTS: pack_weights(self.state_dict())})
+        folder.write(
+            PART, self.settings, {LEMMAS: pack_json(self.lemmas), WEIGHTS: pack_weights(self.state_dict(), COARSE)}
+        )
 
     def ids(self, lemmas: Iterable[str]) -> list[int]:
         """Each lemma's row, or -1."""

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from concorde.pipeline.exemplars.meaning import LEMMAS, Meaning, MeaningSettings
 from concorde.pipeline.folder import WEIGHTS, ModelFolder, pack_json, unpack_json
-from concorde.pipeline.weights import pack_weights
+from concorde.pipeline.weights import COARSE, pack_weights
 
 PART = "matching"
 CHATTY = "chatty.json.gz"
@@ -49,7 +49,7 @@ class Matching:
 
     def save(self, folder: ModelFolder) -> None:
         """Write this part into a folder."""
-        files = {LEMMAS: pack_json(self.vectors.lemmas), WEIGHTS: pack_weights(self.vectors.state_dict())}
+        files = {LEMMAS: pack_json(self.vectors.lemmas), WEIGHTS: pack_weights(self.vectors.state_dict(), COARSE)}
         folder.write(PART, self.settings, files | {CHATTY: pack_json(self.chatty)})
 
     def chattiness(self, terms: Sequence[str]) -> float:

@@ -13,7 +13,7 @@ from concorde.pipeline.folder import WEIGHTS, ModelFolder
 from concorde.pipeline.generator.network import GeneratorNetwork, GeneratorSettings
 from concorde.pipeline.generator.pieces import FORWARD, Lemmas, Pieces
 from concorde.pipeline.generator.steps import GeneratorSteps
-from concorde.pipeline.weights import pack_weights
+from concorde.pipeline.weights import COARSE, pack_weights
 
 PART = "generator"
 PIECES = "pieces.model"
@@ -52,7 +52,7 @@ class Generator:
 
     def save(self, folder: ModelFolder, part: str = PART, more: Mapping[str, bytes] | None = None) -> None:
         """Write this generator into a folder, with any `more` files."""
-        files = {PIECES: self.pieces.model, WEIGHTS: pack_weights(self.network.state_dict()), **(more or {})}
+        files = {PIECES: self.pieces.model, WEIGHTS: pack_weights(self.network.state_dict(), COARSE), **(more or {})}
         folder.write(part, self.network.settings, files)
 
     def brainstorm(self, prompts: Sequence[Prompt]) -> list[list[tuple[str, ...]]]:
