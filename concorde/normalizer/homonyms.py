@@ -4,6 +4,7 @@ import gzip
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import repeat
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -38,9 +39,9 @@ EDGE = Word("", "", "")
 
 def features(words: Sequence[Word], i: int) -> list[str]:
     """What is known around a word."""
-    far, before, after, beyond = (words[j] if 0 <= j < len(words) else EDGE for j in (i - 2, i - 1, i + 1, i + 2))
-    word = words[i]
-    verbless = not any(other.kinds.startswith("VERB") for other in (*words[max(0, i - 6) : i], *words[i + 1 : i + 7]))
+    earlier, word, later = words[max(0, i - 6) : i], words[i], words[i + 1 : i + 7]
+    (far, before), (after, beyond) = (EDGE, EDGE, *earlier)[-2:], (*later, EDGE, EDGE)[:2]
+    verbless = "VERB" not in [other.kinds[:4] for other in (*earlier, *later)]
     return [
         "",
         f"={word.key}",
@@ -78,8 +79,9 @@ class Homonyms:
 
     def best(self, readings: Sequence[Reading], features: Sequence[str]) -> Reading:
         """The likeliest of a word's readings."""
-        rows = [row for row in map(self.weights.get, features) if row]
-        return max(
-            readings,
-            key=lambda one: one.prior + self.lemmas.get(one.lemma, 0) + sum([row.get(one.kind, 0) for row in rows]),
-        )
+        rows, zeros = list(filter(None, map(self.weights.get, features))), repeat(0.0)
+        scores = [
+            prior + self.lemmas.get(lemma, 0) + sum(map(dict.get, rows, repeat(kind), zeros))
+            for _, kind, lemma, prior in readings
+        ]
+        return readings[scores.index(max(scores))]

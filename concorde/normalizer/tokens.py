@@ -1,7 +1,10 @@
 """Text to tokens and sentences. Nothing here depends on a lexicon."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
+from itertools import chain
 
 import regex
 
@@ -30,7 +33,8 @@ _TOKEN = regex.compile(
 _WORD = regex.compile(r"[\p{L}\p{N}]")
 _NOT_WORD = regex.compile(r"</?3+|[:;=]-?\w|.\uFE0F?\u20E3.*")
 _INVISIBLE = regex.compile(r"[\u00AD\u200B\u200E\u200F\u2060\uFEFF\p{Cs}]|(?!\s)\p{Cc}")
-_SENTENCE_END = regex.compile(r"[.!?…]+")
+_SENTENCE_END = re.compile(r"[.!?…]+")
+_LONGEST_CACHED = 40
 _CLOSERS = frozenset(")]»”")
 FUSED = "‿"
 """Starts a token that is written as one word with the token before it: French `au` is `à` and `‿le`."""
@@ -38,12 +42,19 @@ FUSED = "‿"
 
 def clean(text: str) -> str:
     """Compose accents, and drop control and zero-width characters."""
-    return unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+    return unicodedata.normalize("NFC", text if text.isprintable() else _INVISIBLE.sub("", text))
 
 
 def split_tokens(text: str) -> list[str]:
     """Words, numbers and marks. Links, addresses, emoticons and emoji stay whole."""
-    return [match[0] for match in _TOKEN.finditer(text)]
+    return [*chain(*[(_split_short if len(piece) < _LONGEST_CACHED else _split)(piece) for piece in text.split()])]
+
+
+def _split(piece: str) -> tuple[str, ...]:
+    return (piece,) if piece.isalpha() else tuple(match[0] for match in _TOKEN.finditer(piece))
+
+
+_split_short = lru_cache(100_000)(_split)
 
 
 def is_word(token: str) -> bool:
@@ -76,6 +87,8 @@ def ends_sentence(token: str) -> bool:
 
 def split_sentences(tokens: Sequence[str], abbreviations: frozenset[str] = frozenset()) -> list[list[str]]:
     """Cut tokens into sentences, losing none. A stop after an initial or an abbreviation ends nothing."""
+    if tokens and not _SENTENCE_END.search("".join(tokens[:-1])):
+        return [list(tokens)]
     sentences: list[list[str]] = []
     ended, quoted, previous = True, False, ""
     for token in tokens:

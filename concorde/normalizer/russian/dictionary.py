@@ -1,23 +1,27 @@
 """pymorphy3's parses, and what lemmas and paradigms both ask of them."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 import pymorphy3
-import regex
+import re
+from pymorphy3 import units
 
 from concorde.normalizer.tokens import match_case
 
 # pymorphy3 has no type information.
 Parse = Any
 Tag = Any
+Grammemes = frozenset[str]
+Spelled = tuple[str, Grammemes]
 
 LONGEST_WORD = 40
-RUSSIAN = regex.compile(r"[а-яё]+(?:-[а-яё]+)*", regex.IGNORECASE)
+RUSSIAN = re.compile(r"[а-яёА-ЯЁ]+(?:-[а-яёА-ЯЁ]+)*")
 PROPER = frozenset({"Name", "Surn", "Patr", "Geox", "Orgn"})
 _FAMILY_NAME = frozenset({"Surn", "Patr"})
 UNWANTED = frozenset({"Erro", "Dist", "Abbr", "Init"})
+_BY_PREFIX = units.KnownPrefixAnalyzer, units.UnknownPrefixAnalyzer
 _MODERN_LEMMAS = {"деньга": "деньги", "далее": "дальше", "ранее": "раньше"}
 
 
@@ -26,7 +30,7 @@ class Dictionary:
 
     def __init__(self) -> None:
         morph = pymorphy3.MorphAnalyzer()
-        self.parse, self.knows = lru_cache(20_000)(morph.parse), morph.word_is_known
+        self.parse, self.knows = lru_cache(5000)(morph.parse), lru_cache(5000)(morph.word_is_known)
 
     def is_name(self, word: str) -> bool:
         """Whether the dictionary knows a word as nothing but a name, so that it needs a capital however it is typed."""
@@ -49,20 +53,38 @@ def likely(parses: Sequence[Parse]) -> list[Parse]:
     return [parse for parse in parses if parse.score >= parses[0].score / 10]
 
 
-def family(parse: Parse) -> str | None:
+def lexeme(parse: Parse) -> list[Spelled]:
+    """What `parse.lexeme` holds, several times quicker: the endings are looked up once for all that share them."""
+    (unit, *entry), *guesses = parse.methods_stack
+    prefixes = [step[1] for step in guesses if isinstance(step[0], _BY_PREFIX)]
+    by_ending = sum(isinstance(step[0], units.KnownSuffixAnalyzer) for step in guesses)
+    if not isinstance(unit, units.DictionaryAnalyzer) or len(prefixes) + by_ending < len(guesses):
+        return [(form.word, form.tag.grammemes) for form in parse.lexeme]
+    (word, number, place), start = entry, "".join(reversed(prefixes))
+    stem = unit.dict.build_stem(unit.dict.paradigms[number], place, word)
+    return [(f"{start}{prefix}{stem}{suffix}", tag) for prefix, suffix, tag in _affixes(unit.dict, number)]
+
+
+@cache
+def _affixes(dictionary: Any, number: int) -> list[tuple[str, str, Grammemes]]:
+    return [(prefix, suffix, tag.grammemes) for prefix, tag, suffix in dictionary.build_paradigm_info(number)]
+
+
+@cache
+def family(grammemes: Grammemes) -> str | None:
     """Which branch of a surname or patronymic a form belongs to: a man's, a woman's or the plural."""
-    if _FAMILY_NAME.isdisjoint(parse.tag.grammemes):
+    if _FAMILY_NAME.isdisjoint(grammemes):
         return None
-    return "plur" if "plur" in parse.tag else "femn" if "femn" in parse.tag else "masc"
+    return "plur" if "plur" in grammemes else "femn" if "femn" in grammemes else "masc"
 
 
 def lemma_of(parse: Parse) -> str:
     """pymorphy's normal form, but in modern spelling, and keeping a surname's gender."""
     lemma: str = parse.normal_form
-    if branch := family(parse):
-        return next((form.word for form in parse.lexeme if family(form) == branch and "nomn" in form.tag), lemma)
+    if branch := family(parse.tag.grammemes):
+        return next((text for text, tag in lexeme(parse) if family(tag) == branch and "nomn" in tag), lemma)
     if lemma.endswith("ие") and parse.tag.POS == "NOUN":
-        spellings = {form.word: form.tag for form in parse.lexeme if {"sing", "nomn"} in form.tag}
+        spellings = {text: tag for text, tag in lexeme(parse) if {"sing", "nomn"} <= tag}
         modern = lemma[:-2] + "ье"
         if modern in spellings and ("V-ie" in spellings[lemma] or parse.word.startswith(modern[:-1])):
             return modern

@@ -21,6 +21,7 @@ from concorde.normalizer.russian.dictionary import (
     is_proper,
     is_russian,
     lemma_of,
+    lexeme,
     likely,
     recase,
 )
@@ -75,9 +76,9 @@ class RussianNormalizer(Normalizer):
                 families = [
                     parse
                     for parse in self._dictionary.parse(fold(lemmas[i]))
-                    if family(parse) == "masc" and "nomn" in parse.tag
+                    if family(parse.tag.grammemes) == "masc" and "nomn" in parse.tag
                 ]
-                hers = (form.word for parse in families for form in parse.lexeme if family(form) == "femn")
+                hers = (text for parse in families for text, tag in lexeme(parse) if family(tag) == "femn")
                 if families and (lemmas[i][0].isupper() or self._dictionary.is_name(fold(lemmas[i]))):
                     lemmas[i] = recase(next(hers, lemmas[i].lower()), lemmas[i], name=True)
         return lemmas
@@ -175,7 +176,7 @@ class RussianNormalizer(Normalizer):
         """Whether to take pymorphy's lemma for an unknown word. It must lead back to the word, and a name is a noun."""
         if len(word) <= SHORT_UNKNOWN or (capital and guess.tag.POS != "NOUN"):
             return False
-        return any(fold(form.text) == word for form in self.paradigm(lemma_of(guess)).forms)
+        return self._paradigms.has_form(lemma_of(guess), word)
 
     def _reads_as_woman(self, token: str, previous: str) -> bool:
         """Tell `где Кузнецова` and `Анну Кузнецову` from `у Кузнецова` and `книга Кузнецова` by the word before."""

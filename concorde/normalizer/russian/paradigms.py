@@ -1,43 +1,48 @@
 """A lemma to its forms: from the dictionary, or else guessed from its ending."""
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import chain
 
 import pymorphy3
-import regex
 
 from concorde.normalizer.base import Form, Paradigm
 from concorde.normalizer.russian.dictionary import (
     PROPER,
     UNWANTED,
     Dictionary,
+    Grammemes,
     Parse,
-    Tag,
+    Spelled,
     family,
     is_proper,
     is_russian,
     lemma_of,
+    lexeme,
     likely,
     recase,
 )
 from concorde.normalizer.tokens import fold, is_word
 
-_NUMBER = regex.compile(r"[-+−]?[0-9]+(?P<fraction>[.,][0-9]+)?")
+_NUMBER = re.compile(r"[-+−]?[0-9]+(?P<fraction>[.,][0-9]+)?")
 _NOT_INFLECTION = PROPER | {"Trad", "Qual", "Apro", "Anum", "Poss", "Subx", "Ques", "Dmns", "Prnt", "Anph", "Impe"}
 _NOT_INFLECTION |= {"perf", "impf", "tran", "intr", "Sgtm", "Pltm", "Inmx", "Adjx", "Coll", "Slng", "Mult", "Prdx"}
+_GENDERS = frozenset({"masc", "femn", "neut"})
+_OF_THE_LEXEME = PROPER | _GENDERS | {"anim", "inan", "perf", "impf", "tran", "intr"}
 _COUNTS = {"один": "one", "два": "few", "три": "few", "четыре": "few", "оба": "few", "полтора": "few"}
 # An unknown noun declines like the model word with the longest matching ending: (ending, model, letters to cut).
 _MODEL_NOUNS = (
-    (r"[гкх]а", "книга", 1),
-    (r"[жшчщ]а", "крыша", 1),
-    (r"ия", "линия", 1),
-    (r"а", "лампа", 1),
-    (r"я", "неделя", 1),
-    (r"й", "музей", 1),
-    (r"ь", "отель", 1),
-    (r"[гкх]", "урок", 0),
-    (r"[жшчщ]", "марш", 0),
-    (r"[бвдзлмнпрстфц]", "завод", 0),
+    (re.compile("[гкх]а$"), "книга", 1),
+    (re.compile("[жшчщ]а$"), "крыша", 1),
+    (re.compile("ия$"), "линия", 1),
+    (re.compile("а$"), "лампа", 1),
+    (re.compile("я$"), "неделя", 1),
+    (re.compile("й$"), "музей", 1),
+    (re.compile("ь$"), "отель", 1),
+    (re.compile("[гкх]$"), "урок", 0),
+    (re.compile("[жшчщ]$"), "марш", 0),
+    (re.compile("[бвдзлмнпрстфц]$"), "завод", 0),
 )
 
 
@@ -56,19 +61,31 @@ class Paradigms:
         known = self._dictionary.knows(word)
         name = self._dictionary.is_name(word) and "Abbr" not in parses[0].tag
         if (lemma.isupper() and ("Abbr" in parses[0].tag or not known)) or self._dictionary.is_place_in_capitals(word):
-            return _collect([(lemma.upper(), parse.tag) for parse in parses], [p.tag for p in likely(parses)], [])
+            return _collect([(lemma.upper(), tag) for tag in _tags(parses)], _tags(likely(parses)), [])
         heads = _heads(lemma, parses)
         if not known:
-            return self._guess_paradigm(lemma, heads, parses)
+            forms, readings = self._guess_forms(lemma, heads, parses)
+            return _collect(_recased(_with_own_yo(forms, lemma), lemma, name=False), readings, ["unknown"])
         count = [_COUNTS.get(word, "many")] if word in _COUNTS or any(p.tag.POS == "NUMR" for p in heads) else []
         own = list(heads or parses)
         if word == "все":  # the dictionary files всё as a particle, apart from все
             own += [parse for parse in parses if parse.normal_form == "весь"]
-        forms = [(recase(form.word, lemma, name=name), form.tag) for form in (*own, *_inflections(lemma, heads))]
-        return _collect(forms, [parse.tag for parse in likely(heads or parses)], count)
+        forms = chain(((parse.word, parse.tag.grammemes) for parse in own), _inflections(lemma, heads))
+        return _collect(_recased(forms, lemma, name=name), _tags(likely(heads or parses)), count)
 
-    def _guess_paradigm(self, lemma: str, heads: list[Parse], parses: Sequence[Parse]) -> Paradigm:
-        """The forms of a word that the dictionary lacks. A name may not decline; a new common noun does."""
+    def has_form(self, lemma: str, word: str) -> bool:
+        """Whether a folded word is in a lemma's paradigm. A guessed one is spelled out only as far as that word."""
+        if self._dictionary.knows(key := fold(lemma)):
+            return any(fold(form.text) == word for form in self.paradigm(lemma).forms)
+        if word == key:
+            return True
+        parses = self._dictionary.parse(key)
+        return any(fold(text) == word for text, _ in self._guess_forms(lemma, _heads(lemma, parses), parses)[0])
+
+    def _guess_forms(
+        self, lemma: str, heads: list[Parse], parses: Sequence[Parse]
+    ) -> tuple[Iterable[Spelled], list[Grammemes]]:
+        """The forms and readings of a word that the dictionary lacks. A name may not decline; a new noun does."""
         word = fold(lemma)
         # загуглить goes by its ending; it is not a prefix on лить.
         heads = [parse for parse in heads if parse.tag.POS != "INFN" or not _has_unknown_prefix(parse)] or heads
@@ -77,35 +94,45 @@ class Paradigms:
         analogy = [] if any(parse.tag.POS in ("INFN", "ADJF") for parse in heads) else self._decline_by_analogy(word)
         if analogy and lemma.islower():
             heads = list(filter(_declines_regularly, heads))
-            readings = [parse.tag for parse in likely(heads)] if heads else [analogy[0][1]]
+            readings = _tags(likely(heads)) if heads else [analogy[0][1]]
         else:
-            readings = [parse.tag for parse in likely(heads or parses)]
-        forms = [(word, tag) for tag in readings] + [
-            (form.word, form.tag)
+            readings = _tags(likely(heads or parses))
+        inflected = (
+            (text, tag)
             for head in heads
-            for form in _inflections(lemma, [head])
-            if "-" not in word or form.tag.POS != "NOUN" or form.tag.gender == head.tag.gender
-        ]
-        if not any(parse.tag.POS == "NOUN" and "Fixd" not in parse.tag for parse in heads):
-            forms += analogy
-        # A guessed ё is wrong more often than right, so only the lemma's own stays.
-        stem = lemma.lower()[: lemma.lower().rfind("ё") + 1]
-        spelled = [(regex.sub(f"^{fold(stem)}", stem, fold(text)) if stem else fold(text), tag) for text, tag in forms]
-        return _collect([(recase(text, lemma, name=False), tag) for text, tag in spelled], readings, ["unknown"])
+            for text, tag in _inflections(lemma, [head])
+            if "-" not in word or "NOUN" not in tag or tag & _GENDERS == head.tag.grammemes & _GENDERS
+        )
+        declines = any(parse.tag.POS == "NOUN" and "Fixd" not in parse.tag for parse in heads)
+        return chain([(word, tag) for tag in readings], inflected, [] if declines else analogy), readings
 
-    def _decline_by_analogy(self, word: str) -> list[tuple[str, Tag]]:
+    def _decline_by_analogy(self, word: str) -> list[Spelled]:
         for ending, model, cut in _MODEL_NOUNS:
-            if regex.search(ending + "$", word) and len(word) > 2:
-                stem = len(model) - cut
-                lexeme = next(parse for parse in self._dictionary.parse(model) if parse.normal_form == model).lexeme
-                return [(word[: len(word) - cut] + form.word[stem:], form.tag) for form in lexeme]
+            if len(word) > 2 and ending.search(word):
+                forms = lexeme(next(parse for parse in self._dictionary.parse(model) if parse.normal_form == model))
+                return [(word[: len(word) - cut] + text[len(model) - cut :], tag) for text, tag in forms]
         return []
+
+
+def _tags(parses: Iterable[Parse]) -> list[Grammemes]:
+    return [parse.tag.grammemes for parse in parses]
+
+
+def _with_own_yo(forms: Iterable[Spelled], lemma: str) -> list[Spelled]:
+    """A guessed ё is wrong more often than right, so only the lemma's own stays."""
+    stem = lemma.lower()[: lemma.lower().rfind("ё") + 1]
+    plain, folded = fold(stem), ((fold(text), tag) for text, tag in forms)
+    return [(stem + text[len(stem) :] if text.startswith(plain) else text, tag) for text, tag in folded]
+
+
+def _recased(forms: Iterable[Spelled], like: str, *, name: bool) -> Iterable[Spelled]:
+    return forms if like.islower() and not name else [(recase(text, like, name=name), tag) for text, tag in forms]
 
 
 def _declines_regularly(parse: Parse) -> bool:
     """Whether a guess is a singular noun none of whose plural forms is spelled like it."""
-    plurals = {form.word for form in parse.lexeme if "plur" in form.tag}
-    return {"NOUN", "sing"} in parse.tag and bool(plurals) and parse.word not in plurals
+    plurals = {text for text, tag in lexeme(parse) if "plur" in tag} if {"NOUN", "sing"} in parse.tag else ()
+    return bool(plurals) and parse.word not in plurals
 
 
 def _has_unknown_prefix(parse: Parse) -> bool:
@@ -127,30 +154,30 @@ def _heads(lemma: str, parses: Sequence[Parse]) -> list[Parse]:
     return [parse for parse in heads if not is_proper(parse) or parse.score >= parses[0].score / 4] or heads
 
 
-def _inflections(lemma: str, heads: Sequence[Parse]) -> Iterable[Parse]:
+def _inflections(lemma: str, heads: Sequence[Parse]) -> Iterable[Spelled]:
     """The forms of each distinct lexeme. A surname keeps its gender, unless it is given as pymorphy gives it."""
     seen = set()
     for head in heads:
-        whole_family = lemma.islower() and fold(head.normal_form) == fold(lemma)
-        key = (head.normal_form, head.tag.POS, head.tag.grammemes & PROPER, head.tag.animacy, head.tag.aspect)
-        if (identity := (*key, head.tag.gender, head.tag.transitivity, head.methods_stack[0][2:3])) in seen:
-            continue
-        seen.add(identity)
-        for form in head.lexeme:
-            if UNWANTED.isdisjoint(form.tag.grammemes) and (whole_family or family(form) == family(head)):
-                yield form
+        own, whole_family = head.tag.grammemes, lemma.islower() and fold(head.normal_form) == fold(lemma)
+        if (identity := (head.normal_form, head.tag.POS, own & _OF_THE_LEXEME, head.methods_stack[0][2:3])) not in seen:
+            seen.add(identity)
+            yield from [
+                (text, tag)
+                for text, tag in lexeme(head)
+                if UNWANTED.isdisjoint(tag) and (whole_family or family(tag) == family(own))
+            ]
 
 
 @cache
-def _inflection_tag(tag: Tag) -> str:
-    return ",".join(sorted(tag.grammemes - _NOT_INFLECTION))
+def _inflection_tag(tag: Grammemes) -> str:
+    return ",".join(sorted(tag - _NOT_INFLECTION))
 
 
-def _collect(forms: Iterable[tuple[str, Tag]], readings: Iterable[Tag], extra: Sequence[str]) -> Paradigm:
+def _collect(forms: Iterable[Spelled], readings: Iterable[Grammemes], extra: Sequence[str]) -> Paradigm:
     tags: dict[str, dict[str, None]] = {}
     for text, tag in forms:
         tags.setdefault(text, {})[_inflection_tag(tag)] = None
-    traits = frozenset(str(grammeme) for tag in readings for grammeme in tag.grammemes).union(extra)
+    traits = frozenset(extra).union(*readings)
     return Paradigm(tuple(Form(text, tuple(found)) for text, found in tags.items()), traits, "unknown" in extra)
 
 
