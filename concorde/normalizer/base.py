@@ -88,7 +88,7 @@ class Normalizer(ABC):
 
     def lemmatize(self, tokens: Sequence[str]) -> list[str]:
         """One lemma for each token of any number of sentences."""
-        return [lemma for sentence in self.sentences(tokens) for lemma in self.lemmatize_sentence(sentence)]
+        return [*chain(*map(self.lemmatize_sentence, self.sentences(tokens)))]
 
     def normalize(self, text: str) -> list[str]:
         """Text to lemmas."""

@@ -1,22 +1,23 @@
 """pymorphy3's parses, and what lemmas and paradigms both ask of them."""
 
+import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import Any
 
 import pymorphy3
-import re
 from pymorphy3 import units
 
 from concorde.normalizer.tokens import match_case
 
 # pymorphy3 has no type information.
 Parse = Any
-Tag = Any
 Grammemes = frozenset[str]
 Spelled = tuple[str, Grammemes]
 
 LONGEST_WORD = 40
+LIKELY = 10
+"""A parse is likely unless the first is more than this many times likelier."""
 RUSSIAN = re.compile(r"[а-яёА-ЯЁ]+(?:-[а-яёА-ЯЁ]+)*")
 PROPER = frozenset({"Name", "Surn", "Patr", "Geox", "Orgn"})
 _FAMILY_NAME = frozenset({"Surn", "Patr"})
@@ -30,7 +31,12 @@ class Dictionary:
 
     def __init__(self) -> None:
         morph = pymorphy3.MorphAnalyzer()
-        self.parse, self.knows = lru_cache(5000)(morph.parse), lru_cache(5000)(morph.word_is_known)
+        self.parse = lru_cache(5000)(morph.parse)
+
+    def knows(self, word: str) -> bool:
+        """Whether a word is listed, and not guessed."""
+        (unit, *_), *guesses = self.parse(word)[0].methods_stack
+        return not guesses and isinstance(unit, units.DictionaryAnalyzer)
 
     def is_name(self, word: str) -> bool:
         """Whether the dictionary knows a word as nothing but a name, so that it needs a capital however it is typed."""
@@ -38,7 +44,7 @@ class Dictionary:
 
     def is_place_in_capitals(self, word: str) -> bool:
         """True of сша. Other abbreviations are too often chat shorthand: спс is rarely a political party."""
-        return len(word) > 2 and {"Abbr", "Geox"} in self.parse(word)[0].tag and self.is_name(word)
+        return len(word) > 2 and {"Abbr", "Geox"} <= self.parse(word)[0].tag.grammemes and self.is_name(word)
 
 
 def is_russian(token: str) -> bool:
@@ -50,7 +56,7 @@ def is_proper(parse: Parse) -> bool:
 
 
 def likely(parses: Sequence[Parse]) -> list[Parse]:
-    return [parse for parse in parses if parse.score >= parses[0].score / 10]
+    return [parse for parse in parses if parse.score >= parses[0].score / LIKELY]
 
 
 def lexeme(parse: Parse) -> list[Spelled]:

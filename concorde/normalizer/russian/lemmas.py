@@ -1,38 +1,39 @@
 """Words to lemmas."""
 
 import math
+import re
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 
 import regex
 
 from concorde.normalizer.base import Normalizer, Paradigm
 from concorde.normalizer.homonyms import Homonyms, Reading, Word, features
-from concorde.normalizer.russian.cases import SECOND_CASES
 from concorde.normalizer.russian.dictionary import (
-    PROPER,
+    LIKELY,
     RUSSIAN,
     UNWANTED,
     Dictionary,
     Parse,
-    Tag,
     family,
     is_proper,
     is_russian,
     lemma_of,
     lexeme,
-    likely,
     recase,
 )
 from concorde.normalizer.russian.paradigms import Paradigms
-from concorde.normalizer.tokens import fold, is_word
+from concorde.normalizer.russian.traits import Traits, traits_of
+from concorde.normalizer.tokens import fold, is_word, split_tokens
 
 HOMONYMS = Path(__file__).with_name("homonyms.json.gz")
 CACHE_SIZE = 200_000
 SHORT_UNKNOWN = 4
 """An unknown word of up to this many letters is chat shorthand, and guessing its lemma does harm."""
 
+_FOREIGN = re.compile(r"[^а-яёА-ЯЁ -@«»—–…]")
+"""A text without these has nothing to clean or respell."""
 _STRESS = regex.compile(r"(?<=[а-яёА-ЯЁ])[\u0300\u0301]")
 _MIXED = regex.compile(r"(?<!\w)(?=\w{0,40}[а-яёА-ЯЁ])(?=\w{0,40}[a-zA-Zë])[а-яёА-ЯЁaceopxykëABCEHKMOPTXY]{3,}(?!\w)")
 _LOOKALIKES = str.maketrans("aceopxykëABCEHKMOPTXY", "асеорхукёАВСЕНКМОРТХУ")
@@ -57,12 +58,16 @@ class RussianNormalizer(Normalizer):
         self._lemmas = lru_cache(CACHE_SIZE)(self._find_lemmas)
         self._lookup = lru_cache(CACHE_SIZE)(self._first_parse)
         self._grammemes = lru_cache(CACHE_SIZE)(self._find_grammemes)
-        self._word = lru_cache(CACHE_SIZE // 4)(self._find_word)
+        self._plain_lemma = lru_cache(CACHE_SIZE)(self._find_plain_lemma)
+        self._word = lru_cache(CACHE_SIZE // 2)(self._find_word)
         self._homonyms = Homonyms.load(HOMONYMS)
 
     def take_apart(self, words: Sequence[str]) -> list[list[str]]:
         """Without stress marks, and with Latin lookalikes inside Russian words replaced."""
-        return [[word if word.isascii() else _respell(word)] for word in words]
+        return [[_respell(word)] for word in words]
+
+    def tokenize(self, text: str) -> list[str]:
+        return super().tokenize(text) if _FOREIGN.search(text) else split_tokens(text)
 
     def can_capitalize(self, token: str) -> bool:
         return RUSSIAN.match(token) is not None and "@" not in token and "." not in token
@@ -106,19 +111,28 @@ class RussianNormalizer(Normalizer):
         return found if self._dictionary.knows(word) else found | {"unknown"}
 
     def lemmatize_sentence(self, tokens: Sequence[str]) -> list[str]:
-        lemmas: list[str] = []
-        previous = ""
-        if sum(map(is_word, tokens)) > 2 and "".join(tokens).isupper():  # shouting says nothing about names
+        if "".join(tokens).isupper() and sum(map(is_word, tokens)) > 2:  # shouting says nothing about names
             tokens = [token.lower() if is_russian(token) else token for token in tokens]
-        words = self.words(tokens)
-        for i, (token, word) in enumerate(zip(tokens, words, strict=True)):
+        lemmas, words = list(map(self._plain_lemma, tokens)), None
+        for i in [i for i, lemma in enumerate(lemmas) if not lemma]:
+            token, place = tokens[i], 0
+            if (word := self._word(token)).ambiguous:
+                words = words or self.words(tokens)
+                place = self._homonyms.best(word.readings, features(words, i)).place
+            previous = tokens[i - 1] if i and (is_word(tokens[i - 1]) or any(map(is_word, tokens[:i]))) else ""
             is_initial = len(token) == 1 and i + 2 < len(tokens) and tokens[i + 1] == "."
-            place = self._homonyms.best(word.readings, features(words, i)).place if word.ambiguous else 0
             lemma, feminine = self._lemmas(token, not is_initial and previous in ("", '"', "«", ":", "—"), place)
-            lemmas.append(feminine if feminine and self._reads_as_woman(token, previous) else lemma)
-            if previous or is_word(token):
-                previous = token
+            lemmas[i] = feminine if feminine and self._reads_as_woman(token, previous) else lemma
         return lemmas
+
+    def _find_plain_lemma(self, token: str) -> str:
+        """A token's lemma if it is the same wherever it stands, or else nothing."""
+        if not is_russian(token):
+            return token
+        if not token.islower() or self._word(token).ambiguous:
+            return ""
+        lemma, feminine = self._find_lemmas(token, False, 0)
+        return "" if feminine else lemma
 
     def words(self, tokens: Sequence[str]) -> list[Word]:
         """A sentence as the choice between homonyms sees it."""
@@ -128,22 +142,21 @@ class RussianNormalizer(Normalizer):
         if not is_russian(token):
             kind = "NUMB" if token[0].isdecimal() else "LATN" if is_word(token) else token[0]
             return Word(kind, kind, "")
-        parses = self._dictionary.parse(word := fold(token))
-        first, known = parses[0], self._dictionary.knows(word)
+        parses, is_lower = self._dictionary.parse(word := fold(token)), token.islower()
+        first, traits = parses[0], [traits_of(one.tag.grammemes) for one in parses]
         # A capital settles whether a word is a name, and guesses at an unknown word are not worth weighing.
-        settled = not known or "INTJ" in first.tag or not UNWANTED.isdisjoint(first.tag.grammemes)
-        settled |= is_proper(first) and not token.islower()
+        settled = traits[0].settles or (traits[0].is_proper and not is_lower) or not self._dictionary.knows(word)
         by_kind: dict[str, Reading] = {}
-        for place, one in enumerate(parses[:1] if settled else parses):
-            if not place or ((UNWANTED | PROPER).isdisjoint(one.tag.grammemes) and not _are_twins(first, one)):
-                kind, rival = _kind(one.tag), first.normal_form
-                lemma = fold(one.normal_form if one.normal_form == rival else f"{one.normal_form} {rival}")
-                by_kind.setdefault(kind, Reading(place, kind, lemma, math.log(one.score + 1e-3)))
+        for place, own in enumerate(traits[:1] if settled else traits):
+            if own.kind not in by_kind and not (place and (own.is_odd or _are_twins(traits[0], own))):
+                (_, _, normal, score, _), rival = parses[place], first.normal_form
+                lemma = fold(normal if normal == rival else f"{normal} {rival}")
+                by_kind[own.kind] = Reading(place, own.kind, lemma, math.log(score + 1e-3))
         readings = tuple(by_kind.values())
-        seen = likely([one for one in parses if not (token.islower() and is_proper(one))] or parses)
-        kinds = " ".join(list(dict.fromkeys(_kind(one.tag) for one in seen))[:3])
-        shape = f"{seen[0].tag.gender or ''}{seen[0].tag.number or ''}"
-        return Word(word, kinds, shape, readings, any(one.lemma != readings[0].lemma for one in readings))
+        seen = [(one.score, own) for one, own in zip(parses, traits, strict=True)]
+        seen = [pair for pair in seen if not (is_lower and pair[1].is_proper)] or seen
+        kinds = " ".join([*{own.kind: None for score, own in seen if score >= seen[0][0] / LIKELY}][:3])
+        return Word(word, kinds, seen[0][1].shape, readings, len({one.lemma for one in readings}) > 1)
 
     def _find_lemmas(self, token: str, opens: bool, place: int) -> tuple[str, str | None]:
         """A token's lemma under the parse at `place` and, if it can also be a form of a woman's name, that name.
@@ -201,16 +214,6 @@ def _mostly_cyrillic(word: str) -> bool:
     return not regex.match(r"[A-Z]{2,}[а-я]", word)
 
 
-@cache
-def _kind(tag: Tag) -> str:
-    part = "NAME" if PROPER & tag.grammemes else "APRO" if "Apro" in tag else tag.POS or "UNKN"
-    case = SECOND_CASES.get(str(tag.case), tag.case)
-    detail = case or ("impr" if "impr" in tag else tag.gender or tag.number if part == "VERB" else None)
-    shape = "plur" if "plur" in tag else tag.gender
-    return " ".join(filter(None, [part, detail, shape if part == "NOUN" else None]))
-
-
-def _are_twins(first: Parse, second: Parse) -> bool:
+def _are_twins(first: Traits, second: Traits) -> bool:
     """`Хорошо` as an adverb and as a short adjective mean the same, and one lemma for both serves best."""
-    shorts = [{"ADJS", "neut"} in parse.tag for parse in (first, second)]
-    return any(shorts) and any(parse.tag.POS in ("ADVB", "PRED", "PRCL", "CONJ") for parse in (first, second))
+    return (first.is_short_neuter and second.is_adverbial) or (second.is_short_neuter and first.is_adverbial)
