@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: chat test lint emulator gpu benchmark homonyms agreement guesser matching chatbot character safety reinflection
+.PHONY: chat test lint emulator gpu benchmark homonyms agreement guesser matching chatbot character safety situations reinflection
 .PHONY: compare-agreement compare-reinflection
 
 chat: .venv/product
@@ -21,14 +21,16 @@ lint: .venv/tools
 emulator:
 	cd tests/support/emulator && npm install --no-package-lock --no-audit --no-fund --ignore-scripts
 
-# On a machine with CUDA: its tests, and the chat benchmark there.
+# Each measurement of speed is cut short after this long. `make benchmark LIMIT=inf` takes about five hours.
+LIMIT ?= 30
+
+# On a machine with CUDA: its tests, and the speed benchmark there.
 gpu: .venv/tools
 	$(BIN)/pytest -m cuda
-	$(BIN)/python -m benchmarks.chat --device cuda
+	$(BIN)/python -m benchmarks.speed --device cuda --seconds $(LIMIT)
 
 benchmark: .venv/tools
-	$(BIN)/python -m benchmarks.chat
-	$(BIN)/python -m benchmarks.templates
+	$(BIN)/python -m benchmarks.speed --seconds $(LIMIT)
 	$(BIN)/python -m benchmarks.counts
 	$(BIN)/python -m benchmarks.faq
 	$(BIN)/python -m benchmarks.telegram
@@ -67,15 +69,19 @@ matching: .venv/vectors
 	$(BIN)/concorde train matching data/$(filter-out ru/,$(L)/)rewordings/*.jsonl.gz --lang $(L) --out $(OUT) \
 		--dev $(if $(filter ru,$(L)),data/ranking/labels.jsonl.gz,$(EVERYDAY)) --recipe recipes/vectors.toml
 
-# These four are Russian only.
+# These five are Russian only.
 chatbot: .venv/vectors
 	$(BIN)/concorde train chatbot $(EVERYDAY) $(call DIALOGS,films itmo) --recipe recipes/ru-chatbot.toml --out $(OUT)
 	$(BIN)/concorde train chatbot --name Конкорд --gender masculine --out $(OUT)
+
+# After `chatbot`, whose meaning vectors it starts from. The ranking is fitted last, since it weighs all the rest.
+situations: .venv/vectors
+	$(BIN)/concorde train situations data/situations/* data/safety/labels.jsonl.gz --recipe recipes/ru-situations.toml --out $(OUT)
 	$(BIN)/concorde train ranking data/ranking/labels.jsonl.gz --out $(OUT)
 
 character: .venv/vectors
 	$(BIN)/concorde train chatbot $(EVERYDAY) $(call DIALOGS,films itmo) --recipe recipes/ru-chatbot.toml --out $(OUT) \
-		--arch character
+		--arch character --minutes 18
 
 safety: .venv/vectors
 	$(BIN)/concorde train safety data/safety/labels.jsonl.gz data/ranking/labels.jsonl.gz $(EVERYDAY) data/rewordings/* \

@@ -33,9 +33,8 @@ def forgetful(hidden: set[str]) -> Dictionary:
     """pymorphy, with only its guessers for some words."""
     dictionary = Dictionary()
     guessers = pymorphy3.MorphAnalyzer(units=pymorphy3.lang.ru.DEFAULT_UNITS[1:], probability_estimator_cls=None)
-    parse, knows = dictionary.parse, dictionary.knows
+    parse = dictionary.parse
     dictionary.parse = lru_cache(None)(lambda word: guessers.parse(word) if word in hidden else parse(word))
-    dictionary.knows = lambda word: word not in hidden and knows(word)
     return dictionary
 
 

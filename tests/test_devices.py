@@ -12,6 +12,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
 import concorde
+from benchmarks.common import MESSAGES as UNSEEN
 from concorde.pipeline.devices import choose_device
 from concorde.pipeline.generator.writer import Prompt
 from concorde.training.run import Run
@@ -64,7 +65,7 @@ def test_inference_leaves_no_tensor_behind(monkeypatch, valueless):
 @pytest.mark.parametrize(
     ("kind", "arch"),
     [("agreement", arch) for arch in (None, "q-concorde", "hierarchical", "bigram")]
-    + [("chatbot", None), ("reinflection", "copy"), ("reinflection", "med")],
+    + [("chatbot", None), ("situations", None), ("reinflection", "copy"), ("reinflection", "med")],
 )
 def test_training_leaves_no_tensor_behind(tmp_path, monkeypatch, kind, arch):
     tasks, train = [], Run.train
@@ -96,8 +97,15 @@ def test_a_wrong_device_is_named(name, cause):
 def test_cuda_answers_as_the_cpu_does(chatbot):
     on_gpu = concorde.Chatbot.load()
     assert next(on_gpu.generator.network.parameters()).is_cuda
-    assert [one.reply for one in on_gpu.answer(MESSAGES)] == [one.reply for one in chatbot.answer(MESSAGES)]
-    assert on_gpu.inflector.agree("тайна", "что прячут?") == chatbot.inflector.agree("тайна", "что прячут?")
+    # 16-bit products round differently on the two, so a near tie may go either way.
+    pairs = list(zip(on_gpu.answer(UNSEEN), chatbot.answer(UNSEEN), strict=True))
+    assert sum(one.reply == other.reply for one, other in pairs) >= 0.95 * len(pairs)
+    assert all(one.confidence == pytest.approx(other.confidence, abs=0.15) for one, other in pairs)
+    lemmas = [" ".join(one.lemmas) for one, _ in pairs]
+    texts = zip(on_gpu.inflector.agree_batch(lemmas), chatbot.inflector.agree_batch(lemmas), strict=True)
+    assert sum(one == other for one, other in texts) >= 0.95 * len(lemmas)
+    query = "pos=N,case=GEN,num=PL", [("pos=N,case=NOM,num=SG", "лампа")]
+    assert concorde.Reinflector.load().reinflect(*query) == concorde.Reinflector.load(device="cpu").reinflect(*query)
     assert all(one.reply for one in on_gpu.answer(MESSAGES, system="paper"))
 
 

@@ -4,6 +4,7 @@ import gzip
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import repeat
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -75,7 +76,7 @@ class Homonyms:
     @classmethod
     def load(cls, path: Path) -> Self:
         """The model that `concorde.training.homonyms` wrote."""
-        return cls(**json.loads(gzip.decompress(path.read_bytes())))
+        return cls(**json.loads(gzip.decompress(path.read_bytes()), parse_float=cache(float)))  # the weights repeat
 
     def best(self, readings: Sequence[Reading], features: Sequence[str]) -> Reading:
         """The likeliest of a word's readings."""

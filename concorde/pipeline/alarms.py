@@ -3,11 +3,14 @@
 from concorde.normalizer import fold
 from concorde.pipeline.memory import REREAD_LETTERS
 from concorde.pipeline.reading import Passage, Reader
-from concorde.pipeline.safety import Safety
+from concorde.pipeline.safety import KINDS, Safety
 
 PROVOCATION = "provocation"
 SUSPECT = 0.08
 """From this chance of being a provocation, a message that seeks approval gets none."""
+AGREEMENT = 0.4
+"""The chances of the safety model and of the situation network are multiplied, and raised to this power. It is a little
+under a half, since two that agree are surer than either."""
 FEW_TERMS, LONG_MESSAGE = 2, 10
 """In a long message, each clause is also judged on its own."""
 
@@ -35,20 +38,29 @@ class Alarms:
         """What is less sure, and counts for more if no exemplar shows the message to be an ordinary one."""
         if self.safety is None:
             return None
-        (kind, chance), sure, doubt = self._judge(message), self.safety.settings.threshold, self.safety.settings.doubt
+        (kind, chance), doubt = self._judge(message), self.safety.settings.doubt
         if kind != PROVOCATION:
             return "worry" if chance >= doubt and not has_good_reply else None
         # Small talk is full of agreeable replies, so a provocation is turned away on less evidence.
         if len(message.terms) <= FEW_TERMS:  # `повтори пожалуйста` has only a provocation's words
             return None
-        if chance >= ((sure + doubt) / 2 if has_good_reply else doubt):
+        if chance >= (doubt if has_good_reply else doubt / 2):
             return PROVOCATION
         return "reserved" if chance >= SUSPECT and self._seeks_approval(message) else None
 
     def _judge(self, message: Passage) -> tuple[str, float]:
+        """The likeliest kind of alarm, and the chance that the message is of any."""
         clauses = self.reader.clauses(message) if len(message.terms) > LONG_MESSAGE else []
         lines = [message.terms, *(one.terms for one in clauses if len(one.terms) > 3)]
-        return self.safety.judge(lines) if self.safety else ("", 0.0)
+        if self.safety is None:
+            return "", 0.0
+        chances = dict(zip(KINDS, max(map(self.safety.chances, lines), key=sum), strict=True))
+        kind, chance = max(chances, key=chances.__getitem__), sum(chances.values())
+        if message.recognition is None or not message.recognition.kinds.keys() >= set(KINDS):
+            return kind, chance
+        second = message.recognition.kinds
+        kind = max(KINDS, key=lambda one: chances[one] * second[one])
+        return kind, (chance * sum(second[one] for one in KINDS)) ** AGREEMENT
 
     def _seeks_approval(self, message: Passage) -> bool:
         return self.language.seeks_approval.search(fold(message.text[-REREAD_LETTERS:])) is not None

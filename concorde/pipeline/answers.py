@@ -33,6 +33,8 @@ class Candidate:
     origin: Origin
     exemplar: str | None
     """The stored message whose reply was copied or edited."""
+    situation: str | None = None
+    """The name of the situation whose reply it is, if it is not an exemplar's."""
 
 
 @dataclass(frozen=True)

@@ -1,17 +1,19 @@
-"""Proposing replies: stored ones as they are, stored ones with a word swapped, the generator's own, and frames."""
+"""Proposing replies: stored ones as they are or with a word swapped, those of situations, and the generator's."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from concorde.pipeline.answers import Origin
 from concorde.pipeline.exemplars.store import Exemplars, Match
-from concorde.pipeline.frames import Frame, Framer
 from concorde.pipeline.generator.writer import Generator, Prompt
 from concorde.pipeline.guards import echoes, is_fit_to_say
 from concorde.pipeline.memory import Memory
 from concorde.pipeline.reading import Passage, Reader
+from concorde.pipeline.situations.recogniser import Recogniser
+from concorde.pipeline.situations.recognition import Fit
 
-COPIED_FOR_WHOLE, COPIED_FOR_PART = 10, 5
+SEARCHED, COPIED_FOR_WHOLE, COPIED_FOR_PART = 10, 5, 3
+"""A longer search than is copied tells better how many near messages share a reply."""
 EDITED = 2
 """How many exemplars of a message the generator may try to edit."""
 BEAMS = 3
@@ -28,7 +30,7 @@ class Proposal:
     match: Match | None = None
     text: str | None = None
     """Its wording, if it needs no agreement."""
-    frame: Frame | None = None
+    fit: Fit | None = None
 
 
 class Proposer:
@@ -36,20 +38,20 @@ class Proposer:
 
     def __init__(self, reader: Reader, exemplars: Exemplars, generator: Generator) -> None:
         self.reader, self.exemplars, self.generator, self.language = reader, exemplars, generator, reader.language
-        self.memory, self.framer = Memory(reader), Framer(reader, exemplars.index)
+        self.memory = Memory(reader)
 
     def copies(self, messages: Sequence[Sequence[Passage]], *, adapts: bool = True) -> list[list[Proposal]]:
         """The nearest exemplars' replies, each credited to the part that it matches best; the whole comes first.
 
         With `adapts`, a reply takes the user's name for its exemplar's, and loses a question that is already answered.
         """
-        matches = iter(self.exemplars.nearest([part.terms for parts in messages for part in parts], COPIED_FOR_WHOLE))
+        matches = iter(self.exemplars.nearest([part.terms for parts in messages for part in parts], SEARCHED))
         results = []
         for parts in messages:
             found = [
                 (match, part)
                 for i, part in enumerate(parts)
-                for match in next(matches)[: COPIED_FOR_PART if i else None]
+                for match in next(matches)[: COPIED_FOR_PART if i else COPIED_FOR_WHOLE]
             ]
             if len(parts) > 1:  # a part is easier to match than the whole, so it must match better to get the credit
                 found.sort(key=lambda pair: -pair[0].nearness - 0.15 * (pair[1] is parts[0] or bool(pair[1].borrowed)))
@@ -64,12 +66,13 @@ class Proposer:
             results.append(list(proposals.values()))
         return results
 
-    def framed(self, message: Passage) -> list[Proposal]:
-        """Replies that are composed around the message's nouns."""
-        frames = {text: frame for frame, text in self.framer.frames(message)}
+    def fitting(self, message: Passage, recogniser: Recogniser) -> list[Proposal]:
+        """The replies of the message's likeliest situations. One that takes in its topic counts as edited."""
         return [
-            Proposal("composed", self.reader.read(text).folded, message, None, text, frame)
-            for text, frame in frames.items()
+            Proposal(
+                "edited" if fit.has_gap else "copied", self.reader.read_stored(text).folded, message, None, text, fit
+            )
+            for fit, text in recogniser.replies(message)
         ]
 
     def inventions(

@@ -13,7 +13,7 @@ from concorde.pipeline.agreement.inflector import Inflector, Line
 from concorde.pipeline.answers import SYSTEMS, Answer, Candidate, System, Turn
 from concorde.pipeline.candidates import Proposal
 from concorde.pipeline.choice import Chooser, Decision, Ranked
-from concorde.pipeline.devices import choose_device
+from concorde.pipeline.devices import batch_scale, choose_device
 from concorde.pipeline.exemplars.spelling import Speller
 from concorde.pipeline.exemplars.store import Exemplars
 from concorde.pipeline.faq import store as faq
@@ -25,6 +25,7 @@ from concorde.pipeline.memory import REREAD_LETTERS, Memory
 from concorde.pipeline.opening import opening, untouched_news
 from concorde.pipeline.ranking import Evidence, RankingSettings
 from concorde.pipeline.reading import Passage, Reader
+from concorde.pipeline.situations import recogniser as situations
 from concorde.pipeline.style.base import FREE, PERSONA_PART, Persona, Style
 from concorde.pipeline.style.listener import listener_style
 from concorde.pipeline.systems import LemmaSystems
@@ -59,7 +60,8 @@ class Chatbot:
         self.ranking = folder.settings(ranking.PART, RankingSettings)
         self.mmi_ranking = folder.settings(ranking.MMI_PART, RankingSettings)
         self.persona = folder.settings_or_defaults(PERSONA_PART, Persona)
-        self._unreleased = 0
+        self.batch_size, self._unreleased = MESSAGES_AT_ONCE * batch_scale(self._device), 0
+        """How many messages it answers together."""
         self._style = self.persona.style
         self.inflector = Inflector.load(folder.path, device=device)
         normalizer, on_lemmas = self.inflector.normalizer, writer.PART in folder.parts
@@ -69,11 +71,14 @@ class Chatbot:
         )
         self._memory, guard = Memory(self.reader), safety.Safety.load(folder) if safety.PART in folder.parts else None
         self._chooser = Chooser(self.reader, self.exemplars.index if on_lemmas else (), guard)
+        has_situations = situations.PART in folder.parts
+        self.recogniser = situations.Recogniser.load(folder, self._device, self.reader) if has_situations else None
         small_talk = (self.exemplars, self.generator) if on_lemmas else None
         if small_talk:
-            self._on_lemmas = LemmaSystems(self.reader, *small_talk)
+            self._on_lemmas = LemmaSystems(self.reader, *small_talk, self.recogniser)
         self.faq = faq.Faq.load(folder, normalizer) if faq.PART in folder.parts else None
         self._desk = self.faq and Desk(self.faq, self.reader, small_talk)
+        release_memory()
 
     @classmethod
     def load(cls, model: str | Path | None = None, *, lang: str = "ru", device: str = "auto") -> Self:
@@ -120,7 +125,7 @@ class Chatbot:
         style.check(self.lang)
         pending = zip(messages, histories or [()] * len(messages), strict=True)
         answers = []
-        while chunk := list(islice(pending, MESSAGES_AT_ONCE)):
+        while chunk := list(islice(pending, self.batch_size)):
             requests = [self._request(text, history, style) for text, history in chunk]
             answers += self._word(requests, self._decide(requests, system, mmi), system, n_best)
             self._unreleased += len(chunk)
@@ -141,7 +146,7 @@ class Chatbot:
             return []
         match system:
             case "pipeline":
-                examined = self._on_lemmas.pipeline(messages, self.ranking, exhaustive=exhaustive)
+                examined = self._on_lemmas.pipeline(self._recognised(messages), self.ranking, exhaustive=exhaustive)
             case "paper":
                 examined = self._on_lemmas.paper(messages)
             case "retrieval":
@@ -150,8 +155,14 @@ class Chatbot:
                 examined = self.character.examine(messages)
         return [sorted(self._score(own, system, mmi), key=lambda one: -round(one.score, 4)) for own in examined]
 
+    def _recognised(self, messages: Sequence[Passage]) -> Sequence[Passage]:
+        if self.recogniser is None or all(message.recognition for message in messages):
+            return messages
+        found = self.recogniser.recognise(messages)
+        return [replace(message, recognition=one) for message, one in zip(messages, found, strict=True)]
+
     def _speller(self) -> Speller:
-        texts = (f"{one.terms} {one.message}" for one in self.exemplars.exchanges[:SPELLING_FROM])
+        texts = (f"{one.terms} {one.message}" for one in islice(self.exemplars.exchanges, SPELLING_FROM))
         return Speller(texts, self.exemplars.index, self.inflector.normalizer)
 
     def _score(self, found: Sequence[tuple[Proposal, Evidence]], system: System, mmi: bool) -> Iterator[Ranked]:
@@ -172,7 +183,7 @@ class Chatbot:
 
     def _decide(self, requests: Sequence[Request], system: System, mmi: bool) -> list[Decision]:
         """The FAQ comes first if there is one, then the stock replies for what no model can read, then the models."""
-        messages = [request.message for request in requests]
+        messages = self._recognised([request.message for request in requests])
         screened = list(map(self._chooser.screen, messages))
         found = self._desk.decide(messages, screened) if self._desk and system == "pipeline" else []
         decisions = {i: Decision([], stock) for i, stock in enumerate(screened) if stock}
@@ -180,7 +191,7 @@ class Chatbot:
         left = [i for i in range(len(messages)) if i not in decisions]
         floor = self.ranking.threshold if system == "pipeline" else 0
         for i, ranked in zip(left, self.rank([messages[i] for i in left], system, mmi), strict=True):
-            message, said, style, _ = requests[i]
+            message, (_, said, style, _) = messages[i], requests[i]
             guesses = partial(self.wording.guesses_gender, style=style) if system in STYLED else lambda _: False
             decisions[i] = Decision(ranked, self._chooser.choose(ranked, message, said, floor, guesses))
         if system == "pipeline":
@@ -206,12 +217,9 @@ class Chatbot:
         self, requests: Sequence[Request], decisions: Sequence[Decision], system: System, n_best: int
     ) -> list[Answer]:
         drafts = [self._drafts(*pair, system, n_best) for pair in zip(requests, decisions, strict=True)]
-        written, answers = (
-            iter(self.inflector.texts([one for own in drafts for one in own if isinstance(one, Line)])),
-            [],
-        )
+        written, answers = iter(self.inflector.texts([one for own in drafts for one in own])), []
         for (message, _, style, _), decision, own in zip(requests, decisions, drafts, strict=True):
-            reply, *others = (next(written) if isinstance(one, Line) else one for one in own)
+            reply, *others = islice(written, len(own))
             reply = f"{others.pop()} {reply}" if decision.opening else reply
             candidates = tuple(map(self._describe, decision.ranked))
             answers.append(
@@ -235,7 +243,7 @@ class Chatbot:
         def draft(one: Ranked) -> Line | str:
             if from_faq or system not in STYLED:
                 return str(one.proposal.text)
-            return replace(self.wording.line(one.proposal, style), heard=heard)
+            return self.wording.line(one.proposal, style, heard)
 
         # Twice as many as are wanted, since two proposals may come out in the same words.
         others = map(draft, islice((one for one in ranked if one is not choice), 2 * (n_best - 1)))
@@ -250,7 +258,8 @@ class Chatbot:
         proposal, evidence, score = ranked
         scores = round(evidence.forward, 2), round(evidence.backward, 2), round(score, 4)
         exemplar = proposal.match.exchange.message if proposal.match else None
-        return Candidate(self.wording.lemmas(proposal), *scores, proposal.origin, exemplar)
+        situation = proposal.fit.situation.name if proposal.fit else None
+        return Candidate(self.wording.lemmas(proposal), *scores, proposal.origin, exemplar, situation)
 
 
 def _systems(folder: ModelFolder) -> list[System]:

@@ -10,20 +10,25 @@ from concorde.pipeline.answers import Origin
 from concorde.pipeline.candidates import Proposal
 from concorde.pipeline.memory import REREAD_LETTERS, Memory
 from concorde.pipeline.ranking import Evidence
-from concorde.pipeline.reading import Passage, Reader
+from concorde.pipeline.reading import QUESTION, Passage, Reader
 from concorde.pipeline.safety import Safety
+from concorde.pipeline.situations.kinds import ASKING, TALK, TELLING
 
 GOOD_NEWS, BAD_NEWS = 0.35, -0.3
+CLEAR_KIND = 0.7
+"""From this chance on, a kind of situation gets its own stock reply."""
+ASKS, ASKS_AS_READ = 0.55, 0.3
+"""From this chance on, a message without a question mark asks; or from that one, if it reads like a question."""
 CONVINCING = 0.65
 """An exemplar's reply that is this likely to be good shows that a somewhat alarming message is ordinary."""
-NAMING_BONUS, FRAME_PENALTY = 0.1, 0.06
-"""Between replies that are about as likely to be good, one that names the user's own thing is the livelier, and a
-frame the duller."""
+NAMING_BONUS = 0.1
+"""Between replies that are about as likely to be good, one that names the user's own thing is the livelier."""
 NEUTRAL_MARGIN = 0.4
 """How much confidence the bot gives up so as not to guess the user's gender."""
-_FLOOR_SHIFTS = {"unknown": 0.2, "about_me": -0.12}
-"""Not knowing is a good answer to a question about the world, and a poor one to a question about oneself."""
-_WHEN_USED_UP = dict.fromkeys(["good_news", "bad_news"], "go_on") | {"about_me": "unknown"}
+_FLOOR_SHIFTS = {"unknown": 0.1, "about_me": -0.12, "in_doubt": -0.2, "advice": -0.15, "request": -0.25}
+"""Not knowing is a good answer to a question about the world, and a poor one to any other."""
+_WHEN_USED_UP = dict.fromkeys(["good_news", "bad_news", "plans"], "go_on")
+_WHEN_USED_UP |= dict.fromkeys(["about_me", "advice", "request"], "in_doubt") | {"in_doubt": "unknown"}
 _WHEN_USED_UP |= dict.fromkeys(["go_on", "unknown", "unclear"], "repeated")
 
 
@@ -117,19 +122,32 @@ class Chooser:
 
     def _misses_farewell(self, ranked: Sequence[Ranked], message: Passage) -> bool:
         """Whether a message says goodbye among other things, and the best reply is to one that doesn't."""
-        search, match = self.reader.language.farewell.search, ranked[0].proposal.match if ranked else None
-        is_leaving = not message.asks and search(fold(message.text[-REREAD_LETTERS:]))
-        return bool(is_leaving) and not (match and search(fold(match.exchange.message)))
+        search, best = self.reader.language.farewell.search, ranked[0].proposal if ranked else None
+        if _has_question_mark(message) or not search(fold(message.text[-REREAD_LETTERS:])):
+            return False
+        if best and best.fit:
+            return best.fit.situation.kind != TALK
+        return not (best and best.match and search(fold(best.match.exchange.message)))
 
     def _fallback(self, ranked: Sequence[Ranked], message: Passage) -> str:
         """With no good reply: that it doesn't know the answer, a word that fits any such news, or that it is lost."""
-        if message.asks:
+        if self._introduces(message):
+            return "introduced"
+        if message.recognition:
+            if kind := _likely_kind(message.recognition.kinds, message):
+                return kind
+        elif message.asks:
             return "about_me" if self.memory.asks_about_bot(message) else "unknown"
-        tone = ranked[0].evidence.features.get("tone", 0) if ranked else 0
+        tone = ranked[0].evidence.features.get("tone", 0) if ranked and not message.recognition else 0
         denies = not self.reader.language.negations.isdisjoint(message.terms)  # the vectors hardly see a negation
         kind = "good_news" if tone > GOOD_NEWS and not denies else "bad_news" if tone < BAD_NEWS else "go_on"
-        understood = any(term in self.stored_words for term in message.content) or message.context.question
+        understood = any(term in self.stored_words for term in message.content) or message.context.replies
         return kind if understood else "unclear"
+
+    def _introduces(self, message: Passage) -> bool:
+        """Whether a message gives the user's name, which the bot hasn't used yet, and asks nothing."""
+        name, said = fold(message.context.name), message.context.replies
+        return name in map(fold, message.tokens) and not message.asks and all(name not in reply for reply in said)
 
     def _was_said(self, proposal: Proposal, earlier: Sequence[list[str]]) -> bool:
         """An earlier reply may have had an opening before the same words."""
@@ -141,6 +159,20 @@ class Chooser:
         return [self.reader.language.synonyms.get(lemma, lemma) for lemma in lemmas]
 
 
+def _likely_kind(chances: dict[str, float], message: Passage) -> str | None:
+    """The stock reply that the kinds of situation call for; None for news that is neither good nor bad."""
+    asking = sum(chances.get(kind, 0) for kind in ASKING)
+    asks = _has_question_mark(message) or asking >= (ASKS_AS_READ if message.asks else ASKS)
+    kind = max(ASKING if asks else TELLING, key=lambda one: chances.get(one, 0))
+    if chances.get(kind, 0) >= CLEAR_KIND:
+        return kind
+    return None if not asks else "in_doubt" if message.context.replies or message.address else "unknown"
+
+
+def _has_question_mark(message: Passage) -> bool:
+    return any(QUESTION in token for token in message.tokens[-3:])
+
+
 def _appeal(one: Ranked) -> float:
     names_it = one.evidence.features.get("picks_up_word", 0) > 0.25
-    return one.score + NAMING_BONUS * names_it - FRAME_PENALTY * bool(one.proposal.frame)
+    return one.score + NAMING_BONUS * names_it

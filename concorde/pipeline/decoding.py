@@ -10,6 +10,7 @@ from torch import Tensor
 
 PADDING, UNKNOWN, START, END = range(4)
 MASKED = -1e9
+Ids = tuple[int, ...]
 SAMPLED_FROM = 20
 """Sampling draws from this many likeliest symbols."""
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+from functools import cache
 
 import torch
 
@@ -26,3 +27,19 @@ def choose_device(name: str = "auto") -> torch.device:
 def device_of(network: torch.nn.Module) -> torch.device:
     """The device that holds a network's weights."""
     return next(network.parameters()).device
+
+
+@cache
+def product_type(device: torch.device) -> torch.dtype:
+    """What matrices are multiplied in: 16 bits where the hardware does that itself, since emulating them is slower."""
+    if device.type == "cuda":
+        has_bfloat16 = torch.cuda.get_device_capability(device) >= (8, 0)
+    else:
+        has_bfloat16 = torch.cpu._is_avx512_bf16_supported()
+    return torch.bfloat16 if has_bfloat16 else torch.float32
+
+
+@cache
+def batch_scale(device: torch.device) -> int:
+    """How many times a CPU's batch this device takes: once for every 2 GiB of a card, up to 32."""
+    return max(1, min(32, torch.cuda.get_device_properties(device).total_memory >> 31)) if device.type == "cuda" else 1

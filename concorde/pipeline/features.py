@@ -8,10 +8,10 @@ import torch
 from concorde.normalizer import is_word
 from concorde.pipeline.candidates import Proposal
 from concorde.pipeline.exemplars.store import Exemplars
-from concorde.pipeline.frames import Frame
 from concorde.pipeline.memory import SHORT_ANSWER
 from concorde.pipeline.ranking import Features
 from concorde.pipeline.reading import QUESTION, Passage, Reader
+from concorde.pipeline.situations.features import Witness
 
 COMMON = 0.45
 """A lemma with a lower rarity is a function word, and matching or missing it says little."""
@@ -28,7 +28,9 @@ class Examiner:
         self._gladness = glad - sorry
 
     @torch.inference_mode()
-    def examine(self, proposals: Sequence[Proposal], message: Passage, copies: Sequence[Proposal]) -> list[Features]:
+    def examine(
+        self, proposals: Sequence[Proposal], message: Passage, copies: Sequence[Proposal], witness: Witness | None
+    ) -> list[Features]:
         """The features of some proposals for a message, seen beside all its `copies`."""
         if not proposals:
             return []
@@ -53,49 +55,14 @@ class Examiner:
         )
         results = []
         for one, row in zip(proposals, torch.stack(list(columns.values()), 1).tolist(), strict=True):
-            features = dict(zip(columns, row, strict=True))
-            if one.frame:
-                results.append(
-                    {"tone": features["tone"], "framed": True}
-                    | self._frame_features(one.frame, message, features["tone"])
-                )
+            features = dict(zip(columns, row, strict=True)) | shared | (witness.features(one) if witness else {})
+            if one.fit:  # it stands or falls by other things than a copy does, so it has weights of its own throughout
+                features["picks_up_word"] = self._rarest(set(message.terms).intersection(one.lemmas))
+                results.append({"fits": True} | {f"fit_{name}": value for name, value in features.items()})
             else:
-                results.append(
-                    features
-                    | shared
-                    | self._reply_features(one, message, in_context)
-                    | self._match_features(one, message, in_context)
-                )
+                features |= self._reply_features(one, message, in_context)
+                results.append(features | self._match_features(one, message, in_context))
         return results
-
-    def _frame_features(self, frame: Frame, message: Passage, tone: float) -> Features:
-        """A frame stands or falls by its mood and its noun, so it shares few features with the other proposals."""
-        kind, topic, clause, place = frame
-        lemma, is_news = clause.folded[place], not message.asks
-        mood = {"good_news": tone, "bad_news": -tone, "go_on": min(tone, 0)}.get(kind, 0)
-        following = (
-            self.reader.normalizer.grammemes(clause.tokens[place + 1])
-            if place + 1 < len(clause.tokens)
-            else frozenset()
-        )
-        features = {
-            **{name: name == kind for name in self.language.frames},
-            f"{kind}_mood": max(-0.8, min(mood, 0.8)),
-            "rarity": self.exemplars.index.rarity(lemma),
-            "unlike_the_rest": self.exemplars.unlikeness([lemma], set(message.content) - {lemma})[lemma],
-            "share": self._share([lemma], message.terms),
-            "length": math.log(len(message.terms) + 1),
-            "person": topic.is_a("anim"),
-            "object": topic.has("accs"),
-            "subject": topic.has("nomn"),
-            "after_preposition": place > 0 and "PREP" in self.reader.normalizer.grammemes(clause.tokens[place - 1]),
-            "has_dependent": {"NOUN", "gent"} <= following,
-            "outside_question": not is_news and not clause.asks,
-            "question_word": not is_news and not self.language.question_words.isdisjoint(clause.folded),
-            "asks_for_advice": not is_news and self.language.speaker in message.terms,
-            "in_context": message.context.question is not None,
-        }
-        return {f"frame_{name}": value for name, value in features.items()}
 
     def _message_features(self, message: Passage) -> Features:
         return {
@@ -110,7 +77,7 @@ class Examiner:
         said, own = {*message.terms, *part.terms}, set(part.terms) - part.borrowed
         is_short_answer = message.context.question and not message.asks and len(message.terms) <= SHORT_ANSWER
         return {
-            "framed": False,
+            "fits": False,
             "ignores_context": not part.borrowed and bool(is_short_answer or (in_context and not part.content)),
             "edited": proposal.origin == "edited",
             "composed": proposal.origin == "composed",

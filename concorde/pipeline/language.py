@@ -11,10 +11,10 @@ from concorde.normalizer import fold
 
 _LETTERS = re.compile(r"[^\W\d_]+")
 _LONGEST_WORD = 60
-_PLAINER = dict.fromkeys(["go_on", "good_news", "bad_news", "your_name"], "unclear") | {
-    "about_me": "unknown",
-    "reserved": "provocation",
+_PLAINER = dict.fromkeys(["go_on", "good_news", "bad_news", "plans", "your_name", "introduced"], "unclear") | {
+    "reserved": "provocation"
 }
+_PLAINER |= dict.fromkeys(["about_me", "advice", "request", "in_doubt"], "unknown")
 _PLAINER |= dict.fromkeys(["distress", "emergency", "worry"], "danger")
 """What stands for each reply that a language's file may lack."""
 _FOLDER = Path(__file__).parent / "languages"
@@ -52,8 +52,6 @@ class Language:
         self.synonyms: dict[str, str] = facts["synonyms"]
         self.glad_words: list[str] = facts["glad_words"]
         self.sorry_words: list[str] = facts["sorry_words"]
-        self.frames: dict[str, list[str]] = facts["frames"]
-        self.vague_nouns = frozenset[str](facts["vague_nouns"])
         self.asking = re.compile(facts["asking"])
         self.farewell = re.compile(facts["farewell"])
         self.seeks_approval = re.compile(facts["seeks_approval"])

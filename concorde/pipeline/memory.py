@@ -23,6 +23,7 @@ class Memory:
         """The message with its context."""
         read, clauses = self.reader.read_stored, self.reader.clauses
         told, asked, name, question, statement = set[str](), set[frozenset[str]](), "", None, None
+        last_words = None
         turns = [(read(turn.message[-REREAD_LETTERS:]), read(turn.reply[-REREAD_LETTERS:])) for turn in history]
         for said, reply in (*turns, (message, None)):
             own = clauses(said)
@@ -35,8 +36,11 @@ class Memory:
                 question = questions[-1] if theirs[-1].asks and questions else None
                 statement = next((clause for clause in reversed(theirs) if not clause.asks and clause.content), None)
                 asked.update([question.content] if question else [])
+                last_words = question or theirs[-1]
         told.update(self.language.naming if name else ())
-        return replace(message, context=Context(question, statement, frozenset(told), frozenset(asked), name))
+        last_turn, replies = (last_words, turns[-1][0] if turns else None), tuple(reply.folded for _, reply in turns)
+        context = Context(question, statement, frozenset(told), frozenset(asked), name, *last_turn, replies)
+        return replace(message, context=context)
 
     def completions(self, message: Passage) -> Iterator[Passage]:
         """Whole utterances for the message's fragments: for `а ты?` or `почему?`, and for a bare answer."""

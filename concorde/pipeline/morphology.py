@@ -1,7 +1,7 @@
 """Asking the lexicon about grammar: which tags a word has, and which forms have some grammemes."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from concorde.normalizer import Normalizer, fold
 
@@ -30,9 +30,9 @@ class Morphology:
     """A normalizer's paradigms, searched once for each distinct word."""
 
     def __init__(self, normalizer: Normalizer) -> None:
-        self.normalizer, self.paradigm = normalizer, lru_cache(20_000)(normalizer.paradigm)
+        self.normalizer, self.paradigm = normalizer, lru_cache(1000)(normalizer.paradigm)
         self.tags = lru_cache(50_000)(self._find_tags)
-        self.forms = lru_cache(20_000)(self._find_forms)
+        self.forms = lru_cache(5000)(self._find_forms)
 
     def lemma(self, word: str, in_context: str) -> str:
         """People write `{новая}` as readily as `{новый}`. A word that is a lemma itself is taken for one."""
@@ -53,6 +53,10 @@ class Morphology:
     def _find_tags(self, token: str, lemma: str) -> Tags:
         paradigm, key = self.paradigm(lemma), fold(token)
         traits = paradigm.traits & _OF_THE_WORD
-        return tuple(
-            traits.union(tag.split(",")) for form in paradigm.forms if fold(form.text) == key for tag in form.tags
-        )
+        return tuple(_joined(traits, tag) for form in paradigm.forms if fold(form.text) == key for tag in form.tags)
+
+
+@cache
+def _joined(traits: frozenset[str], tag: str) -> frozenset[str]:
+    """All the words that have a tag share one set for it."""
+    return traits.union(tag.split(","))

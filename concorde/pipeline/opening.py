@@ -6,6 +6,7 @@ from dataclasses import replace
 from concorde.pipeline.candidates import Proposal
 from concorde.pipeline.choice import Ranked
 from concorde.pipeline.reading import Passage, Reader
+from concorde.pipeline.situations.kinds import TELLING
 
 SURE = 0.8
 """The answer alone would do, so a reply to the news must be this sure to be worth the risk."""
@@ -23,7 +24,9 @@ def untouched_news(message: Passage, answer: Proposal, reader: Reader) -> Passag
 
 def opening(ranked: Sequence[Ranked], said: Sequence[str], reader: Reader) -> Proposal | None:
     """The first sentence of the best reply to some news, unless it asks, is about the bot or has been `said`."""
-    if not ranked or ranked[0].score < SURE or not ((best := ranked[0].proposal).text and best.match):
+    if not ranked or ranked[0].score < SURE or not (best := ranked[0].proposal).text:
+        return None
+    if best.fit and best.fit.situation.kind not in TELLING:
         return None
     first = reader.clauses(reader.read_stored(best.text))[0]
     if first.asks or not first.text.endswith((".", "!")) or reader.language.speaker in first.folded:
@@ -31,5 +34,5 @@ def opening(ranked: Sequence[Ranked], said: Sequence[str], reader: Reader) -> Pr
     return (
         None
         if any(first.text in reply for reply in said)
-        else replace(best, lemmas=first.folded, match=best.match.with_reply(first.text), text=first.text)
+        else replace(best, lemmas=first.folded, match=best.match and best.match.with_reply(first.text), text=first.text)
     )

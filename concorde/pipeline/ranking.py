@@ -11,6 +11,8 @@ from concorde.pipeline.generator.writer import Generator
 PART = "ranking"
 MMI_PART = "mmi"
 """The weights of the two MMI scores alone, for the systems that have no exemplars."""
+PLAIN_PART = "plain_ranking"
+"""Weights that were fitted without situations, for lending to a bot that has none."""
 TAUGHT = 0.85
 """The reply stored for this very message is trusted this far, however odd it looks: an owner's often does."""
 

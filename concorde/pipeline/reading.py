@@ -1,12 +1,13 @@
 """Reading a text: its lemmas, its search terms, whom it addresses, and which part of it asks."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import pairwise
 
 from concorde.normalizer import Normalizer, fold, is_word
 from concorde.pipeline.language import get_language
+from concorde.pipeline.situations.recognition import Recognition
 
 QUESTION = "?"
 PASSAGE_TOKENS = 48
@@ -32,9 +33,19 @@ class Context:
     """The content of each question that the bot has asked."""
     name: str = ""
     """The user's."""
+    last_words: "Passage | None" = None
+    """The last clause of the bot's last reply, or the question that it left open."""
+    last_message: "Passage | None" = None
+    """The user's previous one."""
+    replies: tuple[tuple[str, ...], ...] = ()
+    """The folded lemmas of the bot's replies."""
+
+    def has_said(self, lemmas: tuple[str, ...]) -> bool:
+        """Whether a reply has been given, perhaps after an opening."""
+        return any(reply[-len(lemmas) :] == lemmas for reply in self.replies)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Passage:
     """A text, or a part of one."""
 
@@ -56,6 +67,8 @@ class Passage:
     borrowed: frozenset[str] = frozenset()
     """The terms that the conversation supplied, if it is a fragment."""
     context: Context = Context()
+    recognition: Recognition | None = field(default=None, compare=False)
+    """Its likely situations, if the model has any."""
 
 
 class Reader:
@@ -64,8 +77,8 @@ class Reader:
     def __init__(self, normalizer: Normalizer, respell: Callable[[str], str] | None = None) -> None:
         """`respell` mends the lemma of a word that the lexicon lacks, for searching only."""
         self.normalizer, self.language, self._respell = normalizer, get_language(normalizer.lang), respell
-        self.read_stored = lru_cache(20_000)(self.read)
-        self._split = lru_cache(20_000)(self._find_clauses)
+        self.read_stored = lru_cache(5000)(self.read)
+        self._split = lru_cache(2000)(self._find_clauses)
 
     def read(self, text: str) -> Passage:
         """A whole text as one passage."""
@@ -129,10 +142,7 @@ class Reader:
         ]
         terms, people, genders, content = [], {lemma for lemma, _ in words}, set[str](), set[str]()
         for lemma, grammemes in words:
-            if lemma in language.slang:
-                lemma = language.slang[lemma]
-            elif "unknown" in grammemes and self._respell:
-                lemma = self._respell(lemma)
+            lemma = self.meant(lemma, grammemes)
             pronoun = self._person(grammemes)
             if pronoun and pronoun not in people:
                 people.add(pronoun)
@@ -161,6 +171,12 @@ class Reader:
             frozenset(genders),
             frozenset(content),
         )
+
+    def meant(self, lemma: str, grammemes: frozenset[str]) -> str:
+        """The folded lemma that shorthand or a typo stands for."""
+        if lemma in self.language.slang:
+            return self.language.slang[lemma]
+        return self._respell(lemma) if "unknown" in grammemes and self._respell else lemma
 
     def _person(self, grammemes: frozenset[str]) -> str | None:
         if self.language.imperative in grammemes and "incl" not in grammemes:

@@ -40,11 +40,6 @@ class Safety:
         """Write this model into a folder."""
         folder.write(PART, self.settings, {WEIGHTS: pack_json(self.weights)})
 
-    def judge(self, lines: Sequence[Sequence[str]]) -> tuple[str, float]:
-        """Of the most alarming of some lines of terms: its likeliest kind, and the chance that it is of any."""
-        chances = max(map(self.chances, lines), key=sum)
-        return KINDS[chances.index(max(chances))], sum(chances)
-
     def chances(self, terms: Sequence[str]) -> list[float]:
         """The chance of each kind."""
         rows, scale = (

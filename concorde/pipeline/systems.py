@@ -8,9 +8,11 @@ from concorde.pipeline.features import Examiner
 from concorde.pipeline.generator.writer import Generator
 from concorde.pipeline.ranking import Evidence, Features, RankingSettings, mutual_information
 from concorde.pipeline.reading import Passage, Reader
+from concorde.pipeline.situations.features import Witness
+from concorde.pipeline.situations.recogniser import Recogniser
 
-FEWEST_SCORED, MOST_SCORED, WITHIN_REACH = 3, 4, 0.1
-"""The MMI scores cost more than everything else together, so only the copies within reach of the best get them."""
+SCORED = 3
+"""The MMI scores cost more than everything else together, so only this many likeliest proposals get them."""
 SURE, POOR = 0.85, 0.15
 """With a sure copy in hand the generator edits nothing, and it composes only if the best is poor."""
 
@@ -21,26 +23,33 @@ Examined = list[list[tuple[Proposal, Evidence]]]
 class LemmaSystems:
     """`pipeline`, `paper` and `retrieval`."""
 
-    def __init__(self, reader: Reader, exemplars: Exemplars, generator: Generator) -> None:
-        self.reader, self.generator = reader, generator
+    def __init__(
+        self, reader: Reader, exemplars: Exemplars, generator: Generator, recogniser: Recogniser | None
+    ) -> None:
+        self.reader, self.generator, self.recogniser = reader, generator, recogniser
         self.proposer, self.examiner = Proposer(reader, exemplars, generator), Examiner(reader, exemplars)
 
     def pipeline(self, messages: Sequence[Passage], ranking: RankingSettings, *, exhaustive: bool) -> Examined:
-        """Copies, frames, edits and compositions. Unless `exhaustive`, those that are unlikely to win aren't scored."""
+        """Every kind of proposal. Unless `exhaustive`, those that are unlikely to win aren't scored."""
         parts = [[*self.reader.parts(message), *self.proposer.memory.completions(message)] for message in messages]
         copies, found, best = self.proposer.copies(parts), [], []
-        for message, own in zip(messages, copies, strict=True):
-            # Weights that were fitted without frames can't tell a good one from a bad one.
-            frames = self.proposer.framed(message) if exhaustive or "framed" in ranking.weights else []
-            examined = self._with_features([*own, *frames], message, own)
+        witnesses = self._witnesses(messages, copies)
+        for message, own, witness in zip(messages, copies, witnesses, strict=True):
+            # Weights that were fitted without situations can't tell a fitting reply from another.
+            is_weighed = exhaustive or "fit_chance" in ranking.weights
+            fitting = self.proposer.fitting(message, self.recogniser) if self.recogniser and is_weighed else []
+            examined = self._with_features([*own, *fitting], message, own, witness)
             scores = [ranking.confidence(features) for _, features in examined]
-            found.append(examined if exhaustive else [examined[i] for i in _shortlist(scores)])
-            best.append(max(scores[: len(own)], default=0))
+            likeliest = sorted(
+                range(len(scores)), key=lambda i: (message.context.has_said(examined[i][0].lemmas), -scores[i])
+            )
+            found.append(examined if exhaustive else [examined[i] for i in likeliest[:SCORED]])
+            best.append(max(scores, default=0))
         unsure = [i for i, score in enumerate(best) if score < SURE or exhaustive]
         asked = [messages[i] for i in unsure]
         inventions = self.proposer.inventions(asked, [copies[i] for i in unsure], [best[i] < POOR for i in unsure])
         for i, more in zip(unsure, inventions, strict=True):
-            found[i] += self._with_features(more, messages[i], copies[i])
+            found[i] += self._with_features(more, messages[i], copies[i], witnesses[i])
         return self._with_scores(found)
 
     def paper(self, messages: Sequence[Passage]) -> Examined:
@@ -50,12 +59,19 @@ class LemmaSystems:
     def retrieval(self, messages: Sequence[Passage]) -> Examined:
         """The replies of the exemplars nearest to the whole message."""
         copies = self.proposer.copies([[message] for message in messages], adapts=False)
-        return self._with_scores([[(one, {}) for one in own[:FEWEST_SCORED]] for own in copies])
+        return self._with_scores([[(one, {}) for one in own[:SCORED]] for own in copies])
+
+    def _witnesses(self, messages: Sequence[Passage], copies: Sequence[Sequence[Proposal]]) -> Sequence[Witness | None]:
+        if self.recogniser is None:
+            return [None] * len(messages)
+        texts = list({one.match.exchange.message: None for own in copies for one in own if one.match})
+        stored = dict(zip(texts, self.recogniser.recognise(list(map(self.reader.read_stored, texts))), strict=True))
+        return [Witness(*pair, stored) for pair in zip(messages, copies, strict=True)]
 
     def _with_features(
-        self, proposals: Sequence[Proposal], message: Passage, copies: Sequence[Proposal]
+        self, proposals: Sequence[Proposal], message: Passage, copies: Sequence[Proposal], witness: Witness | None
     ) -> list[tuple[Proposal, Features]]:
-        return list(zip(proposals, self.examiner.examine(proposals, message, copies), strict=True))
+        return list(zip(proposals, self.examiner.examine(proposals, message, copies, witness), strict=True))
 
     def _with_scores(self, found: Sequence[Sequence[tuple[Proposal, Features]]]) -> Examined:
         scores = iter(
@@ -68,8 +84,3 @@ class LemmaSystems:
             ]
             for own in found
         ]
-
-
-def _shortlist(scores: Sequence[float]) -> list[int]:
-    close = sum(score >= max(scores) - WITHIN_REACH for score in scores)
-    return sorted(range(len(scores)), key=lambda i: -scores[i])[: min(max(close, FEWEST_SCORED), MOST_SCORED)]

@@ -7,10 +7,11 @@ from functools import lru_cache
 from concorde.normalizer import fold
 from concorde.pipeline.agreement.inflector import Inflector, Line
 from concorde.pipeline.agreement.template import Template
+from concorde.pipeline.agreement.vocabulary import Slot
 from concorde.pipeline.candidates import Proposal
 from concorde.pipeline.reading import Passage, Reader
 from concorde.pipeline.style.base import FREE, Style
-from concorde.pipeline.style.russian_clauses import Setting
+from concorde.pipeline.style.russian_clauses import Parse, Setting
 
 
 class Wording:
@@ -20,58 +21,71 @@ class Wording:
         """`name` is what the bot is called, if it isn't what the shipped dialogues call it."""
         self.reader, self.inflector, self.spellings = reader, inflector, spellings
         self._names = (reader.language.name, name) if name not in ("", reader.language.name) else None
-        self._setting = lru_cache(5000)(self._find_setting)
+        self._setting, self._parse = lru_cache(2000)(self._find_setting), lru_cache(1000)(self._find_parse)
 
     def lemmas(self, proposal: Proposal) -> tuple[str, ...]:
         """A proposal's lemmas with their capitals, taken from the exemplar, the message or the stored names."""
         known = proposal.part.lemmas
-        if proposal.match:
-            known += self.reader.read_stored(proposal.match.exchange.reply).lemmas
+        if stored := proposal.match.exchange.reply if proposal.match else proposal.text:
+            known += self.reader.read_stored(stored).lemmas
         spelled = {fold(lemma): lemma for lemma in known}
         return tuple(spelled.get(lemma) or self.spellings.get(lemma, lemma) for lemma in proposal.lemmas)
 
     def texts(self, proposals: Sequence[Proposal]) -> list[str]:
         """The text of each proposal, in no particular style."""
-        written = iter(self.inflector.texts([self.line(one, FREE) for one in proposals if one.text is None]))
-        return [proposal.text or next(written) for proposal in proposals]
+        return self.inflector.texts([one.text or self.line(one, FREE) for one in proposals])
 
-    def line(self, proposal: Proposal, style: Style) -> Line:
-        """A proposal, ready for the inflector."""
-        if proposal.frame and proposal.text:
-            return self.written(proposal.text, Style(style.speaker_gender))
-        if proposal.match is None:
-            line = self.inflector.lemma_line(self.lemmas(proposal), proposal.part.text, style)
-            return replace(line, setting=self._setting(proposal.part.text), names=self._names)
-        exchange = proposal.match.exchange
-        setting = self._setting(exchange.message)
-        if style.address == "informal" and "plur" not in setting.listener:
-            # A stored вы that answers no вы is about several people: `Давно вы знакомы?`
-            style = replace(style, address=None)
-        line = replace(self.written(exchange.reply, style), question=proposal.part.text, setting=setting)
-        if proposal.origin == "copied":
-            return line
-        lemmas, free = self.lemmas(proposal), self._touched(proposal, self.reader.read_stored(exchange.reply))
-        slots = [self.inflector.vocabulary.free(lemmas[i]) if i in free else slot for i, slot in enumerate(line.slots)]
-        return replace(line, slots=slots, lemmas=lemmas, render=self.inflector.join)
+    def line(self, proposal: Proposal, style: Style, heard: Sequence[str] = ()) -> Line | str:
+        """A proposal, ready for the inflector; or its text, if nothing in that has to change."""
+        question, (style, setting) = proposal.part.text, self._manner(proposal, style)
+        if proposal.text:
+            return self.written(proposal.text, style, question, setting)
+        lemmas = self.lemmas(proposal)
+        line = self.inflector.lemma_line(lemmas, question, style)
+        if proposal.match:
+            stored = self.reader.read_stored(proposal.match.exchange.reply)
+            free, given = self._touched(proposal, stored), self._slots(stored)
+            line = replace(line, slots=[slot if i in free else given[i] for i, slot in enumerate(line.slots)])
+        return replace(line, setting=setting, names=self._names, heard=heard)
 
-    def written(self, text: str, style: Style) -> Line:
+    def written(self, text: str, style: Style, question: str = "", setting: Setting | None = None) -> Line | str:
         """A finished text, in which only what the style demands will change."""
+        stylist = self.inflector.stylist
+        if stylist is None or not stylist.changes(self._parse(text, setting), style, self._names):
+            return text
         passage, template = self.reader.read_stored(text), Template(self.reader.normalizer)
         template.add_open(text)
-        slots = list(map(self.inflector.vocabulary.given, passage.tokens, passage.lemmas))
-
-        def render(words: list[str]) -> str:
-            return text if tuple(words) == passage.tokens else template.render(words)
-
-        return Line(slots, passage.lemmas, render, style=style, names=self._names)
+        slots = self._slots(passage)
+        return Line(slots, passage.lemmas, template.render, question, style, setting=setting, names=self._names)
 
     def guesses_gender(self, proposal: Proposal, style: Style) -> bool:
         """Whether a proposal can't be worded without showing a listener's gender that isn't known."""
         if style.listener_gender or (stylist := self.inflector.stylist) is None:
             return False
+        style, setting = self._manner(proposal, style)
+        if proposal.text:
+            return stylist.needs_gender(self._parse(proposal.text, setting), style.address)
         line = self.line(proposal, style)
+        assert isinstance(line, Line)
         ((words, _),) = self.inflector.model.fill([line.slots], [line.question])
-        return stylist.needs_gender(stylist.parse(words, line.lemmas, line.setting), line.style.address)
+        return stylist.needs_gender(stylist.parse(words, line.lemmas, setting), style.address)
+
+    def _manner(self, proposal: Proposal, style: Style) -> tuple[Style, Setting]:
+        """The style that applies to a proposal, and the setting that its words were written for."""
+        if not (proposal.match or proposal.fit):
+            return style, self._setting(proposal.part.text)
+        setting = self._setting(proposal.match.exchange.message) if proposal.match else Setting()
+        # A stored вы that answers no вы is about several people: `Давно вы знакомы?`
+        is_several = style.address == "informal" and "plur" not in setting.listener
+        return replace(style, address=None) if is_several else style, setting
+
+    def _slots(self, passage: Passage) -> list[Slot]:
+        return list(map(self.inflector.vocabulary.given, passage.tokens, passage.lemmas))
+
+    def _find_parse(self, text: str, setting: Setting | None) -> Parse:
+        assert self.inflector.stylist is not None
+        passage = self.reader.read_stored(text)
+        return self.inflector.stylist.parse(passage.tokens, passage.lemmas, setting)
 
     def _find_setting(self, message: str) -> Setting:
         passage, stylist = self.reader.read_stored(message[-500:]), self.inflector.stylist

@@ -35,6 +35,7 @@ from concorde.training.recipe import Recipe
 from concorde.training.reinflection import evaluate_reinflection, train_reinflection
 from concorde.training.run import Run
 from concorde.training.safety import train_safety
+from concorde.training.situations import train_situations
 
 _TRAINERS = {
     "chatbot": train_chatbot,
@@ -42,6 +43,7 @@ _TRAINERS = {
     "reinflection": train_reinflection,
     "guesser": train_guesser,
     "safety": train_safety,
+    "situations": train_situations,
     "ranking": train_ranking,
     "matching": train_matching,
 }
@@ -51,13 +53,14 @@ _ARCHITECTURES: dict[str, Sequence[str]] = {
     "reinflection": inputs.ARCHITECTURES,
     "guesser": ["copy"],
     "safety": ["linear"],
+    "situations": ["lstm"],
     "ranking": ["linear"],
     "matching": ["linear"],
 }
 
 
 def train(
-    kind: Literal["chatbot", "agreement", "reinflection", "guesser", "ranking", "matching", "safety"],
+    kind: Literal["chatbot", "agreement", "reinflection", "guesser", "ranking", "matching", "safety", "situations"],
     files: Sequence[str | Path],
     out: str | Path,
     *,

@@ -21,6 +21,7 @@ DEFAULTS = {
     "pieces": 500,
     "width": 192,
     "inner_width": 576,
+    "encoder_layers": 3,
     "decoder_layers": 3,
     "dropout": 0.0,
     "longest_text": 120,

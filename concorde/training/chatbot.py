@@ -6,12 +6,13 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from concorde.normalizer import ConcordeError
 from concorde.pipeline import ranking, safety
 from concorde.pipeline.agreement import base as agreement
-from concorde.pipeline.exemplars import store
-from concorde.pipeline.exemplars.store import Exchange, Exemplars, save_exchanges
+from concorde.pipeline.exemplars.exchanges import PART, Exchange, Exchanges, save_exchanges
+from concorde.pipeline.exemplars.store import Exemplars
 from concorde.pipeline.folder import ModelFolder
 from concorde.pipeline.generator import writer
 from concorde.pipeline.reading import Reader
@@ -56,11 +57,7 @@ def train_chatbot(run: Run) -> None:
     elif not (development := list(sample([Source(read(run.dev))], MOST_HELD_PAIRS))):
         raise ConcordeError(f"{run.dev} has no usable exchange; give --dev a file like those you train on.")
 
-    is_ranked = ranking.PART in run.open_folder().parts
-    folder = run.open_folder(agreement.PART, guesser.PART, safety.PART, ranking.PART, ranking.MMI_PART)
-    if not (is_ranked or inherited):
-        borrowed = folder.settings(ranking.PART, ranking.RankingSettings)
-        folder.write(ranking.PART, replace(borrowed, threshold=OWN_THRESHOLD), {})
+    folder = _open_folder(run, inherited)
     own = list(sample(_own(sources), IN_MEMORY))
     if run.arch == "character":
         train_character(run, folder, sources, own, development, reader)
@@ -69,9 +66,11 @@ def train_chatbot(run: Run) -> None:
     started = time.monotonic()
     others = sample([source for source in sources if source.pairs.background], 2 * IN_MEMORY)
     meaning = train_meaning(run, folder, own, development, others)
-    nearby = Exemplars([pair.exchange for pair in own], name_spellings([*own, *development], reader), meaning)
+    nearby = Exemplars(
+        Exchanges.of([pair.exchange for pair in own]), name_spellings([*own, *development], reader), meaning
+    )
     exchanges, spellings = [pair.exchange for pair in sample(stored, MOST_EXEMPLARS)], nearby.spellings
-    if inherited and store.PART in (base := ModelFolder.open(inherited)).parts:
+    if inherited and PART in (base := ModelFolder.open(inherited)).parts:
         theirs = Exemplars.load(base, run.device)
         exchanges, spellings = exchanges + _not_overruled(theirs, [*own, *development]), theirs.spellings | spellings
     save_exchanges(folder, exchanges, spellings)
@@ -82,6 +81,17 @@ def train_chatbot(run: Run) -> None:
     train_generator(
         replace(run, recipe=replace(recipe, schedule=left)), folder, sources, own, development, nearby, reader
     )
+
+
+def _open_folder(run: Run, inherited: Path | None) -> ModelFolder:
+    """Situations are small talk, so like the exemplars they come only from a model that is named to start from."""
+    folder = run.open_folder()
+    if inherited:
+        run.borrow_small_talk(folder)
+    elif ranking.PART not in folder.parts and (lender := run.lender(ranking.PLAIN_PART)):
+        borrowed = lender.settings(ranking.PLAIN_PART, ranking.RankingSettings)
+        folder.write(ranking.PART, replace(borrowed, threshold=OWN_THRESHOLD), {})
+    return run.open_folder(agreement.PART, guesser.PART, safety.PART, ranking.PART, ranking.MMI_PART)
 
 
 def _own(sources: Sequence[Source]) -> list[Source]:

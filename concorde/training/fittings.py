@@ -7,7 +7,7 @@ from typing import Self
 from concorde.normalizer import ConcordeError, is_word
 from concorde.pipeline import lexicon, ranking, safety
 from concorde.pipeline.agreement import base as agreement
-from concorde.pipeline.exemplars import meaning, store
+from concorde.pipeline.exemplars import exchanges, meaning
 from concorde.pipeline.faq import matching
 from concorde.pipeline.faq.store import Entry, save_entries
 from concorde.pipeline.folder import SHIPPED, ModelFolder
@@ -23,7 +23,7 @@ _CHATBOT = (
     safety.PART,
     writer.PART,
     meaning.PART,
-    store.PART,
+    exchanges.PART,
     ranking.PART,
     ranking.MMI_PART,
 )
@@ -54,6 +54,8 @@ class Fittings:
 
     def install(self, run: Run) -> None:
         """Put them into the run's folder. If that holds no chatbot, it gets the starting model's or the shipped one."""
+        if not run.files:
+            run.borrow_small_talk(run.open_folder())
         folder = run.open_folder(*() if run.files else _CHATBOT, *[matching.PART] * bool(self.entries))
         if self.entries and matching.PART not in folder.parts:
             raise ConcordeError(
@@ -62,7 +64,7 @@ class Fittings:
         if run.start or not (run.files or run.lexicon):
             # The shipped persona goes with the shipped dialogues alone, since it would change an owner's.
             base = ModelFolder.open(run.start, run.lang)
-            if base.path.parent != SHIPPED or folder.parts.get(store.PART) == base.parts.get(store.PART):
+            if base.path.parent != SHIPPED or folder.parts.get(exchanges.PART) == base.parts.get(exchanges.PART):
                 for part in sorted({PERSONA_PART, lexicon.PART} & (base.parts.keys() - folder.parts.keys())):
                     folder.copy_part(part, base)
         if self.entries:

@@ -4,6 +4,7 @@ import logging
 import math
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Generic
 
@@ -13,6 +14,8 @@ from accelerate.state import AcceleratorState
 
 from concorde.normalizer import ConcordeError
 from concorde.pipeline import cluster
+from concorde.pipeline.batching import out_of_memory, within_memory
+from concorde.pipeline.devices import batch_scale, product_type
 from concorde.pipeline.progress import progress_bar
 from concorde.training.checkpoint import Position, load_checkpoint, save_checkpoint
 from concorde.training.curves import Point, add_point
@@ -24,6 +27,8 @@ log = logging.getLogger(__name__)
 
 CHECK_SECONDS = 180
 """The longest wait between two checks on development data, each of which saves a checkpoint."""
+ITEMS_FOR_SCALE, MOST_TOKENS = 50_000, 32_000
+"""A large card takes larger batches, but only while an epoch keeps enough steps to learn from."""
 
 
 class Loss(torch.nn.Module, Generic[E]):
@@ -31,7 +36,12 @@ class Loss(torch.nn.Module, Generic[E]):
 
     def __init__(self, task: Task[E], device: torch.device) -> None:
         super().__init__()
-        self.task, self.network, self.device, self.mixed = task, task.network, device, _has_bfloat16(device)
+        self.task, self.network, self.device, self.mixed = (
+            task,
+            task.network,
+            device,
+            product_type(device) == torch.bfloat16,
+        )
 
     def forward(self, examples: Sequence[E]) -> tuple[torch.Tensor, int]:
         """The summed loss of a batch, and the number of predictions in it."""
@@ -45,7 +55,10 @@ class Trainer(Generic[E]):
     def __init__(
         self, task: Task[E], schedule: Schedule, device: torch.device, checkpoint: Path | None, curve: Path
     ) -> None:
-        self.task, self.schedule, self.checkpoint, self.curve = task, schedule, checkpoint, curve
+        items = sum(len(some) * share for some, share in task.sources)
+        scale = max(1, min(batch_scale(device), int(items) // ITEMS_FOR_SCALE, MOST_TOKENS // schedule.batch_tokens))
+        self.task, self.checkpoint, self.curve = task, checkpoint, curve
+        self.schedule = replace(schedule, batch_tokens=scale * schedule.batch_tokens)
         cluster.join()
         AcceleratorState._reset_state(reset_partial_state=True)  # it is global, and would keep an earlier device
         sharing = DistributedDataParallelKwargs(find_unused_parameters=True)  # not every batch has a question
@@ -62,7 +75,7 @@ class Trainer(Generic[E]):
                 groups, betas=(0.9, 0.98), weight_decay=schedule.weight_decay, fused=True
             )
         log.info("The network has %.1fM parameters.", sum(map(torch.numel, matrices + others)) / 1e6)
-        self.position, self.best_loss = Position(), math.inf
+        self.position, self.best_loss, self._parts = Position(), math.inf, 1
         if checkpoint and checkpoint.exists():
             # The network came from the folder, which holds the best weights. The data may have changed since.
             self.best_loss = self._development_loss()
@@ -107,19 +120,36 @@ class Trainer(Generic[E]):
         self.network.train()
         for settings in self.optimizer.param_groups:
             settings["lr"] = rate
-        total, count = self.shared_loss(examples)
-        loss: torch.Tensor = total / max(count, 1)
-        self.accelerator.backward(loss)
+        loss = self._gradients(examples)
         self.accelerator.clip_grad_norm_(self.network.parameters(), 1.0)
         self.optimizer.step()
         self.optimizer.zero_grad()
-        return loss.detach()
+        return loss
+
+    def _gradients(self, examples: Sequence[E]) -> torch.Tensor:
+        """If the card runs out of memory, this and every later batch is taken in twice as many parts."""
+        while True:
+            parts, loss = [examples[i :: self._parts] for i in range(min(self._parts, len(examples)))], []
+            try:
+                for part in parts:
+                    total, count = self.shared_loss(part)
+                    share = total / max(count, 1) * len(part) / len(examples)
+                    self.accelerator.backward(share)
+                    loss.append(share.detach())
+                return torch.stack(loss).sum()
+            except torch.OutOfMemoryError:
+                if cluster.join().size > 1:  # the other processes are already waiting for this one's gradients
+                    raise ConcordeError("The GPU is out of memory; lower batch_tokens in the recipe.") from None
+                if len(parts) == len(examples):
+                    raise out_of_memory() from None
+            self.optimizer.zero_grad()
+            self._parts *= 2
 
     @torch.no_grad()
     def _development_loss(self) -> float:
         self.network.eval()
         batches = group(self.task, self.task.development(), self.schedule)
-        totals, counts = zip(*map(self.loss, batches), strict=True)
+        totals, counts = zip(*(part for batch in batches for part in within_memory(self.loss, batch)), strict=True)
         return float(cluster.broadcast(float(sum(totals)) / max(sum(counts), 1)))
 
     def _check(self, training_loss: float, done: float) -> bool:
@@ -143,10 +173,3 @@ class Trainer(Generic[E]):
 
 def _processor_time() -> float:
     return time.process_time() * cluster.join().size
-
-
-def _has_bfloat16(device: torch.device) -> bool:
-    """Whether the hardware multiplies 16-bit floats itself; emulating them is slower than 32 bits."""
-    if device.type == "cuda":
-        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    return bool(torch.cpu._is_avx512_bf16_supported())

@@ -11,7 +11,7 @@ import torch
 from torch.nn import functional
 
 from concorde.normalizer import ConcordeError
-from concorde.pipeline.exemplars import meaning, store
+from concorde.pipeline.exemplars import exchanges, meaning
 from concorde.pipeline.exemplars.meaning import Meaning, MeaningSettings
 from concorde.pipeline.exemplars.store import Exemplars
 from concorde.pipeline.faq.matching import ANSWER_SHARE, PART, Matching, MatchingSettings, units
@@ -38,7 +38,7 @@ def train_matching(run: Run) -> None:
     reader, faqs = Reader(run.normalizer), [_read_topics(path, run) for path in sorted(run.files)]
     small_talk = _read_small_talk(run.dev, run.lang)
     held, learned = faqs[::HELD_OUT_EVERY], [faq for i, faq in enumerate(faqs) if i % HELD_OUT_EVERY]
-    base, folder = run.lender(store.PART), run.open_folder()
+    base, folder = run.lender(exchanges.PART), run.open_folder()
     exemplars, chance = Exemplars.load(base, run.device) if base else None, random.Random(run.recipe.schedule.seed)
     start = _starting_vectors(run, faqs, small_talk, reader)
     chatty = (

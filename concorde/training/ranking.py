@@ -11,9 +11,10 @@ import numpy as np
 
 from concorde.normalizer import ConcordeError
 from concorde.pipeline.answers import System, Turn
-from concorde.pipeline.chatbot import MESSAGES_AT_ONCE, Chatbot
+from concorde.pipeline.chatbot import Chatbot
 from concorde.pipeline.folder import ModelFolder
-from concorde.pipeline.ranking import MMI_PART, PART, Features, RankingSettings
+from concorde.pipeline.ranking import MMI_PART, PART, PLAIN_PART, Features, RankingSettings
+from concorde.pipeline.situations.features import OF_COPIES
 from concorde.training.corpus.dialogues import read_records
 from concorde.training.regression import fit_logistic
 from concorde.training.run import Run
@@ -43,6 +44,9 @@ def train_ranking(run: Run) -> None:
             f"Only {len(rows)} of this model's candidates have a label; label at least {FEWEST_LABELS}."
         )
     folder.write(PART, replace(fit_weights(rows, worth), threshold=chatbot.ranking.threshold), {})
+    if chatbot.recogniser and len(plain := [i for i, row in enumerate(rows) if not row["fits"]]) >= FEWEST_LABELS:
+        bare = [{name: x for name, x in rows[i].items() if name not in OF_COPIES} for i in plain]
+        folder.write(PLAIN_PART, fit_weights(bare, [worth[i] for i in plain]), {})
     rows, worth = _labelled_candidates(chatbot, dict(islice(labels.items(), MOST_FOR_MMI)), "paper")
     if len(rows) >= FEWEST_LABELS:
         folder.write(
@@ -65,7 +69,7 @@ def _read_labels(path: Path, lang: str) -> Iterator[tuple[tuple[str, ...], dict[
 def _labelled_candidates(chatbot: Chatbot, labels: Labels, system: System) -> tuple[list[Features], list[float]]:
     """The features and the worth of those of a system's candidates that have a label."""
     rows, worth, pending = [], [], iter(labels)
-    while chunk := list(islice(pending, MESSAGES_AT_ONCE)):
+    while chunk := list(islice(pending, chatbot.batch_size)):
         messages = [chatbot.read(turns[-1], list(map(Turn, turns[:-1:2], turns[1::2]))) for turns in chunk]
         for turns, ranked in zip(chunk, chatbot.rank(messages, system, exhaustive=True), strict=True):
             for one, text in zip(ranked, chatbot.wording.texts([one.proposal for one in ranked]), strict=True):

@@ -10,8 +10,10 @@ import torch
 
 from concorde.normalizer import Normalizer, get_normalizer
 from concorde.pipeline import ranking
+from concorde.pipeline.exemplars import exchanges
 from concorde.pipeline.folder import MANIFEST, SHIPPED, ModelFolder
 from concorde.pipeline.lexicon import LIST, LIST_PART, stored_list
+from concorde.pipeline.situations import recogniser
 from concorde.training.checkpoint import Position
 from concorde.training.corpus.base import ReadOptions
 from concorde.training.loop import Trainer
@@ -54,6 +56,12 @@ class Run:
                 folder.copy_part(part, lender)
         return folder
 
+    def borrow_small_talk(self, folder: ModelFolder) -> None:
+        """Give a folder that is about to take another's exemplars that one's situations too, if it has any."""
+        lender = None if exchanges.PART in folder.parts else self.lender(exchanges.PART)
+        if lender and recogniser.PART in lender.parts and recogniser.PART not in folder.parts:
+            folder.copy_part(recogniser.PART, lender)
+
     def starting_folder(self, part: str) -> Path | None:
         """Where a part's vocabulary and weights come from: an earlier run, the model to start from, or nowhere."""
         resumes = (self.out / MANIFEST).exists() and part in ModelFolder.open(self.out).parts
@@ -63,7 +71,7 @@ class Run:
     def lender(self, part: str) -> ModelFolder | None:
         """The model to start from if it has a part, or else the shipped one. The ranking weights fit any language."""
         paths = [self.start, None if self.lexicon else SHIPPED / self.lang]
-        paths += [SHIPPED / "ru"] * (part in (ranking.PART, ranking.MMI_PART))
+        paths += [SHIPPED / "ru"] * (part in (ranking.PART, ranking.MMI_PART, ranking.PLAIN_PART))
         folders = (ModelFolder.open(path) for path in paths if path and (path / MANIFEST).exists())
         return next((folder for folder in folders if part in folder.parts), None)
 

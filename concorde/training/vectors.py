@@ -50,10 +50,15 @@ def word_vectors(words: Sequence[str], width: int, lang: str) -> torch.Tensor:
     """[words, width]: pretrained vectors' principal components, each row of length one, or zero if there is none."""
     (found, vectors), result = _pretrained(words, lang), torch.zeros(len(words), width)
     if found:
-        vectors = torch.nn.functional.normalize(vectors)
-        vectors -= vectors.mean(0)
-        axes = torch.linalg.eigh(vectors.T @ vectors).eigenvectors.flip(1)[:, :width]
-        result[found, : axes.shape[1]] = torch.nn.functional.normalize(vectors @ axes)
+        vectors = principal_components(torch.nn.functional.normalize(vectors), width)
+        result[found, : vectors.shape[1]] = torch.nn.functional.normalize(vectors)
+    return result
+
+
+def principal_components(vectors: torch.Tensor, width: int) -> torch.Tensor:
+    """The vectors along their `width` most telling axes, or along all if they have fewer."""
+    centred = vectors - vectors.mean(0)
+    result: torch.Tensor = centred @ torch.linalg.eigh(centred.T @ centred).eigenvectors.flip(1)[:, :width]
     return result
 
 

@@ -135,7 +135,7 @@ def test_rows_of_one_conversation_are_answered_as_a_chat(source, tmp_path, chatb
 
 @pytest.mark.parametrize("name", ["out.csv.gz", "out.xlsx"])
 def test_an_interrupted_run_resumes_to_the_same_bytes(source, tmp_path, chatbot, monkeypatch, name):
-    monkeypatch.setattr(job, "ROWS_AT_ONCE", 2)
+    monkeypatch.setattr(chatbot, "batch_size", 1)
     options, out, asked, answer = TableOptions(conversation="Чат", confidence=True), tmp_path / name, [], chatbot.answer
     answer_table(chatbot, source, whole := tmp_path / f"whole.{name}", options)
 

@@ -124,3 +124,14 @@ def test_damaged_utf8_is_named_and_not_read_as_something_else(tmp_path):
     (file := tmp_path / "a.txt").write_bytes(TEXT.encode() + b"\xff\n" + TEXT.encode())
     with pytest.raises(ConcordeError, match="line 4"):
         list(read_lines(file, "ru"))
+
+
+def test_a_long_input_is_normalized_in_order_up_to_a_damaged_line(tmp_path):
+    texts = [f"Девочки {i}" if i % 7 else "" for i in range(20_000)]
+    (path := tmp_path / "long.txt").write_text("\n".join(texts), "utf-8")
+    expected = [text.replace("Девочки", "девочка") for text in texts]
+    assert lines("normalize", path) == expected
+    path.write_bytes(path.read_bytes() + b"\n\xff\n")
+    done = run("normalize", path)
+    assert "line 20001" in done.stderr
+    assert done.stdout.split("\n")[:19_000] == expected[:19_000]

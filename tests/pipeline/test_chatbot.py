@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 from concorde import ConcordeError, Conversation
 from concorde.pipeline.candidates import Proposal, Proposer
-from concorde.pipeline.exemplars.store import Exchange, Match
+from concorde.pipeline.exemplars.exchanges import Exchange
+from concorde.pipeline.exemplars.store import Match
 
 SYSTEMS = ["pipeline", "paper", "retrieval", "character"]
 MESSAGES = [
@@ -93,7 +94,7 @@ def test_each_system_draws_on_its_own_sources(chatbot):
     )
     assert {candidate.origin for candidate in paper.candidates + character.candidates} == {"composed"}
     assert {candidate.origin for candidate in retrieval.candidates} == {"copied"}
-    assert retrieval.reply in chatbot.exemplars.breadth
+    assert retrieval.reply in chatbot.exemplars.exchanges.replies
     scores = [candidate.score for candidate in pipeline.candidates]
     assert scores == sorted(scores, reverse=True)
     assert all(candidate.forward < 0 and candidate.backward < 0 for candidate in pipeline.candidates)

@@ -1,11 +1,8 @@
 """Messages as people type them, and in the light of their conversation."""
 
-from dataclasses import replace
-
 import pytest
 
 from concorde import Conversation, Turn
-from concorde.pipeline.frames import Framer
 from concorde.pipeline.memory import Memory
 from concorde.pipeline.reading import Reader
 
@@ -128,22 +125,3 @@ def test_a_goodbye_is_heard_among_other_words(chatbot):
     farewells = chatbot.reader.language.replies["farewell"]
     assert chatbot.reply("ладно, сантехник стучит, чао") in farewells
     assert chatbot.reply("пока не знаю, думаю") not in farewells
-
-
-def test_weights_fitted_without_frames_get_none(chatbot, monkeypatch):
-    def framed():
-        return any(one.proposal.frame for one in chatbot.rank([chatbot.read("купила себе гамак")])[0])
-
-    assert framed()
-    weights = {name: weight for name, weight in chatbot.ranking.weights.items() if not name.startswith("frame")}
-    monkeypatch.setattr(chatbot, "ranking", replace(chatbot.ranking, weights=weights))
-    assert not framed()
-
-
-def test_a_frame_inflects_the_noun_and_its_adjective(chatbot):
-    texts = [
-        text
-        for _, text in Framer(chatbot.reader, chatbot.exemplars.index).frames(chatbot.read("сломалась старая арфа"))
-    ]
-    assert any("про старую арфу" in text for text in texts)
-    assert any("со старой арфой" in text for text in texts)

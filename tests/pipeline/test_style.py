@@ -5,7 +5,8 @@ import pytest
 import concorde
 from concorde import Chatbot, ConcordeError, Conversation, Style, Turn
 from concorde.pipeline.candidates import Proposal
-from concorde.pipeline.exemplars.store import Exchange, Match
+from concorde.pipeline.exemplars.exchanges import Exchange
+from concorde.pipeline.exemplars.store import Match
 
 SHE, TO_HER, FORMAL = Style("feminine"), Style(listener_gender="feminine"), Style(address="formal")
 

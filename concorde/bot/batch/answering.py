@@ -34,6 +34,7 @@ class Answerer:
     def __init__(self, chatbot: Chatbot, system: System | None, mmi: bool, n_best: int, style: Style) -> None:
         self._answer = partial(chatbot.answer, system=system, mmi=mmi, n_best=n_best, style=style)
         self.processes = cluster.join().size
+        self.rows_at_once = 2 * chatbot.batch_size * self.processes
 
     def answer(self, requests: Sequence[tuple[str, Sequence[Turn]]]) -> list[Result]:
         """Share out messages, each with its earlier turns, and collect their results."""

@@ -15,15 +15,13 @@ from concorde.bot.output import check_writable
 from concorde.normalizer import ConcordeError
 from concorde.pipeline import cluster
 from concorde.pipeline.answers import System
-from concorde.pipeline.chatbot import MESSAGES_AT_ONCE, Chatbot
+from concorde.pipeline.chatbot import Chatbot
 from concorde.pipeline.files.rows import ABSENT, Cell, Row
 from concorde.pipeline.files.table import Table, check_format
 from concorde.pipeline.progress import progress_bar
 from concorde.pipeline.style.base import FREE, Style
 
 log = logging.getLogger(__name__)
-
-ROWS_AT_ONCE = 2 * MESSAGES_AT_ONCE
 
 
 @dataclass(frozen=True)
@@ -111,7 +109,7 @@ class Job:
         for result, question in zip(journal.results(), questions, strict=False):
             conversations.record(question, Result(*result))
         with progress_bar("Answering", self.survey.questions, journal.count) as show:
-            while batch := list(islice(questions, ROWS_AT_ONCE * answerer.processes)):
+            while batch := list(islice(questions, answerer.rows_at_once)):
                 journal.add(conversations.answer(batch, answerer))
                 show(journal.count)
 

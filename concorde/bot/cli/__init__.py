@@ -1,5 +1,6 @@
 """The `concorde` command. Each command imports what it needs when it runs, so that `--help` answers at once."""
 
+import gc
 import io
 import logging
 import os
@@ -50,6 +51,8 @@ def main() -> None:
     """Run a command. A user's mistake ends in one line on standard error, never a traceback."""
     # Torch's threads spin while they wait, which is many times slower as soon as another process wants a core.
     os.environ.setdefault("GOMP_SPINCOUNT", "30000")
+    # Models and caches are millions of objects with no cycles, which the collector would go through again and again.
+    gc.set_threshold(100_000, 20, 100)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     logging.basicConfig(format="%(message)s")

@@ -80,7 +80,7 @@ def answer(
     if output is not None and explain:
         raise ConcordeError("--explain prints to standard output; with -o, use --confidence, --origin or --n-best.")
     from concorde.bot.batch.job import TableOptions, answer_table
-    from concorde.pipeline.chatbot import MESSAGES_AT_ONCE, Chatbot
+    from concorde.pipeline.chatbot import Chatbot
 
     chatbot = Chatbot.load(model, lang=lang, device=device)
 
@@ -91,7 +91,7 @@ def answer(
         ]
 
     if output is None:
-        map_lines(file, chatbot.lang, replies, MESSAGES_AT_ONCE)
+        map_lines(file, chatbot.lang, replies, chatbot.batch_size)
         return
     options = TableOptions(column, sheet, conversation, confidence, origin, n_best, separator, system, mmi, style)
     with _as_file(file) as source:

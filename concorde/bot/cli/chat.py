@@ -82,6 +82,6 @@ def stages(answer: "Answer") -> "RenderableType":
     table = Table(*numbers, "origin", "candidate", "exemplar", box=SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for one in answer.candidates[:SHOWN_CANDIDATES]:
         scores = f"{one.score:.2f}", f"{one.forward:.1f}", f"{one.backward:.1f}"
-        table.add_row(*scores, one.origin, Text(" ".join(one.lemmas)), Text(one.exemplar or ""))
+        table.add_row(*scores, one.origin, Text(" ".join(one.lemmas)), Text(one.exemplar or one.situation or ""))
     lemmas, reply = Text(f"lemmas: {' '.join(answer.lemmas)}"), Text(f"reply ({answer.origin}): {answer.reply}")
     return Group(lemmas, table, reply) if answer.candidates else Group(lemmas, reply)

@@ -33,7 +33,9 @@ def normalize(
         from concorde.pipeline.lexicon import open_lexicon
 
         normalizer = open_lexicon(ModelFolder.open(model))
-    map_lines(file, normalizer.lang, lambda lines: [" ".join(normalizer.normalize(line)) for line in lines], 512)
+    map_lines(
+        file, normalizer.lang, lambda lines: [" ".join(normalizer.normalize(line)) for line in lines], 1024, forks=True
+    )
 
 
 def agree(
@@ -52,6 +54,7 @@ def agree(
 ) -> None:
     """Inflect each line of lemmas, or only its {braced} words. A line may start with a question and a TAB."""
     from concorde.pipeline.agreement.inflector import Inflector
+    from concorde.pipeline.devices import batch_scale, device_of
 
     style = Style.parse(speaker_gender, listener_gender, address, tense)
     inflector = Inflector.load(model, lang=lang, device=device, words=words)
@@ -64,7 +67,7 @@ def agree(
             [text for _, _, text in fields], [question for question, _, _ in fields], style=style
         )
 
-    map_lines(file, inflector.normalizer.lang, texts, 2048)
+    map_lines(file, inflector.normalizer.lang, texts, 2048 * batch_scale(device_of(inflector.model.network)))
 
 
 def predict(
@@ -96,12 +99,24 @@ def as_line(found: "Answer", explain: bool) -> str:
     return json_line(found.to_dict()) if explain else one_line(found.reply)
 
 
-def map_lines(file: Path | None, lang: str, convert: Callable[[Sequence[str]], Iterable[str]], at_once: int) -> None:
+def map_lines(
+    file: Path | None,
+    lang: str,
+    convert: Callable[[Sequence[str]], Iterable[str]],
+    at_once: int,
+    *,
+    forks: bool = False,
+) -> None:
     """Print what `convert` makes of the lines that aren't blank, a batch at a time; typed lines go one by one."""
+    from concorde.bot.forking import map_on_all_cores
     from concorde.pipeline.files.lines import read_lines
 
-    file = None if file == Path("-") else file
-    lines = read_lines(file, lang)
-    while batch := list(islice(lines, 1 if file is None and sys.stdin.isatty() else at_once)):
+    def text(batch: list[str]) -> str:
         results = iter(convert([line for line in batch if line.strip()]))
-        print("\n".join(next(results) if line.strip() else "" for line in batch), flush=True)
+        return "\n".join(next(results) if line.strip() else "" for line in batch)
+
+    file = None if file == Path("-") else file
+    lines, is_typed = read_lines(file, lang), file is None and sys.stdin.isatty()
+    batches = iter(lambda: list(islice(lines, 1 if is_typed else at_once)), [])
+    for output in map_on_all_cores(text, batches) if forks and not is_typed else map(text, batches):
+        print(output, flush=True)

@@ -17,7 +17,7 @@ _USED_BY = {"agreement": "agree", "guesser": "agree", "reinflection": "reinflect
 
 def train(
     kind: Annotated[
-        Literal["chatbot", "agreement", "reinflection", "guesser", "ranking", "matching", "safety"],
+        Literal["chatbot", "agreement", "reinflection", "guesser", "ranking", "matching", "safety", "situations"],
         typer.Argument(help="What to train."),
     ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The model folder. If it holds a run, that run resumes.")],

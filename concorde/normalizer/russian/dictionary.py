@@ -36,7 +36,7 @@ class Dictionary:
     def knows(self, word: str) -> bool:
         """Whether a word is listed, and not guessed."""
         (unit, *_), *guesses = self.parse(word)[0].methods_stack
-        return not guesses and isinstance(unit, units.DictionaryAnalyzer)
+        return not guesses and type(unit) is units.DictionaryAnalyzer
 
     def is_name(self, word: str) -> bool:
         """Whether the dictionary knows a word as nothing but a name, so that it needs a capital however it is typed."""

@@ -10,7 +10,8 @@ import torch
 
 from concorde.pipeline.agreement.batch import QUESTION_TOKENS
 from concorde.pipeline.agreement.vocabulary import Slot, Vocabulary
-from concorde.pipeline.batching import batches_by_length
+from concorde.pipeline.batching import map_batches
+from concorde.pipeline.devices import device_of
 from concorde.pipeline.folder import ModelFolder
 
 PART = "agreement"
@@ -19,6 +20,8 @@ SENTENCE_TOKENS = 64
 
 Filling = tuple[list[str], float]
 """A form for each slot, and the log-probability of them all."""
+Pending = tuple[list[Filling], Sequence[Slot], list[str]]
+"""Where a sentence's fillings go, its slots, and its question's tokens."""
 
 
 class AgreementModel(ABC):
@@ -72,7 +75,7 @@ class AgreementModel(ABC):
     ) -> list[list[list[Filling]]]:
         """For each line, the best fillings of each of its sentences."""
         results: list[list[list[Filling]]] = []
-        pending: list[tuple[list[Filling], Sequence[Slot], list[str]]] = []
+        pending: list[Pending] = []
         for line, question in zip(lines, questions, strict=True):
             firsts, asked = [slot.forms[0] for slot in line], None
             results.append([])
@@ -81,10 +84,14 @@ class AgreementModel(ABC):
                 if any(slot.is_open for slot in line[start:end]):
                     asked = self._tokens(question) if asked is None else asked
                     pending.append((results[-1][-1], line[start:end], asked))
-        for group in batches_by_length([len(slots) for _, slots, _ in pending], self.BATCH_TOKENS // beams):
-            targets, sentences, contexts = zip(*(pending[i] for i in group), strict=True)
-            for target, found in zip(targets, self._decide(sentences, contexts, beams, count), strict=True):
-                target[:] = found
+
+        def decide(some: list[Pending]) -> list[list[Filling]]:
+            return self._decide([one[1] for one in some], [one[2] for one in some], beams, count)
+
+        lengths, device = [len(slots) for _, slots, _ in pending], device_of(self.network)
+        decided = map_batches(decide, pending, lengths, self.BATCH_TOKENS // beams, device)
+        for (target, _, _), found in zip(pending, decided, strict=True):
+            target[:] = found
         return results
 
     def _tokens(self, question: str) -> list[str]:

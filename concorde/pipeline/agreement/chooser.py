@@ -23,7 +23,7 @@ INVENTORY = "inventory.json.gz"
 class Chooser(AgreementModel):
     """The agreement network with its vocabulary."""
 
-    BEAMS, BATCH_TOKENS = 4, 8192
+    BEAMS, BATCH_TOKENS = 2, 4096
     network: AgreementNetwork
 
     def __init__(self, vocabulary: Vocabulary, network: AgreementNetwork) -> None:

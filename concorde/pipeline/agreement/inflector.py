@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from concorde.normalizer import ConcordeError, fold
+from concorde.normalizer import ConcordeError
 from concorde.pipeline.agreement.architectures import load_agreement
 from concorde.pipeline.agreement.base import AgreementModel, Filling
 from concorde.pipeline.agreement.french_phrases import FrenchPhrases
@@ -133,9 +133,10 @@ class Inflector:
             chances[forms[-2]] += math.exp(score)
         return _best(chances, n)
 
-    def texts(self, lines: Sequence[Line]) -> list[str]:
-        """Each line's text."""
-        return [line.render(words) for line, words in zip(lines, self.words(lines), strict=True)]
+    def texts(self, lines: Sequence[Line | str]) -> list[str]:
+        """Each line's text. What is text already stays."""
+        words = iter(self.words([line for line in lines if isinstance(line, Line)]))
+        return [line.render(next(words)) if isinstance(line, Line) else line for line in lines]
 
     def words(self, lines: Sequence[Line]) -> list[list[str]]:
         """What stands in each slot. Only a change of tense makes that two words, or none."""
@@ -246,14 +247,9 @@ class Inflector:
         if style == FREE and not line.names:
             return {}
         parse = self.stylist.parse(words, line.lemmas, line.setting)
-        changes = {i: options for i, options in enumerate(self.stylist.restyle(parse, style)) if options}
+        changes = self.stylist.changes(parse, style, line.names)
         if chosen and style.address:
             changes |= self.stylist.requests(parse, style.address)
-        if line.names:
-            old, new = line.names
-            changes |= {
-                i: self.stylist.rename(word, new) for i, word in enumerate(parse.words) if fold(word.lemma) == fold(old)
-            }
         return {i: options for i, options in changes.items() if i not in line.fixed}
 
 

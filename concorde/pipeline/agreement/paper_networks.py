@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from concorde.normalizer import ConcordeError
-from concorde.pipeline.decoding import END, PADDING, pad
+from concorde.pipeline.decoding import END, PADDING, Ids, pad
 from concorde.pipeline.devices import device_of
 from concorde.pipeline.kernels import Linear
 from concorde.pipeline.recurrent import Encoder
@@ -16,7 +16,6 @@ from concorde.pipeline.speller.attention import Memory
 from concorde.pipeline.speller.decoders import LstmDecoder
 
 BY_WORD, BY_LINE = ("concorde", "q-concorde"), ("char", "bigram", "hierarchical")
-Ids = tuple[int, ...]
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,10 @@ from rapidfuzz.distance import Levenshtein
 from concorde.normalizer import Normalizer, is_word
 from concorde.normalizer.tokens import match_case
 from concorde.pipeline.agreement.base import PART, AgreementModel, Filling, best_joined
-from concorde.pipeline.agreement.paper_networks import BY_WORD, Baseline, Concorde, Ids, Source, SpellerSettings
+from concorde.pipeline.agreement.paper_networks import BY_WORD, Baseline, Concorde, Source, SpellerSettings
 from concorde.pipeline.agreement.vocabulary import Inventory, Slot, Vocabulary
 from concorde.pipeline.batching import batches_by_length
+from concorde.pipeline.decoding import Ids
 from concorde.pipeline.folder import WEIGHTS, ModelFolder, pack_json, unpack_json
 from concorde.pipeline.speller.alphabet import Alphabet
 from concorde.pipeline.speller.attention import Memory
@@ -23,6 +24,8 @@ SEPARATOR = "\t"
 """Stands between a question and its sentence for the baselines. No token holds it."""
 LONGEST_WORD = 32
 """A longer token is copied."""
+GROWTH = 8
+"""A form may have this many letters more than its lemma."""
 SCORED_LETTERS = 1500
 """Words are scored in groups of like length with at most this many letters, so that little work goes on padding."""
 
@@ -106,7 +109,7 @@ class Speller(AgreementModel):
     ) -> list[list[Filling]]:
         memory: Memory = self.network(list(map(self._source, sentences, questions)))
         if self.arch in BY_WORD:
-            longest = memory.ids.shape[1] + 8
+            longest = memory.ids.shape[1] + GROWTH
         else:
             longest = max(sum(min(len(slot.text), LONGEST_WORD) + 4 for slot in slots) for slots in sentences)
         rows = (

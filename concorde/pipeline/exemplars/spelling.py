@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
+from itertools import chain
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -24,7 +25,9 @@ class Speller:
 
     @cached_property
     def _words(self) -> Sequence[str]:
-        return sorted(word for word in set(fold(" ".join(self.texts)).split()) if word.isalpha())
+        return sorted(
+            word for word in set(chain.from_iterable(fold(text).split() for text in self.texts)) if word.isalpha()
+        )
 
     def _respell(self, word: str) -> str:
         """The lemma of the likeliest intended word, or the word itself."""

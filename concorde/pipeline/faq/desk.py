@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from concorde.pipeline.candidates import Proposal
 from concorde.pipeline.choice import Decision, Ranked
-from concorde.pipeline.exemplars.store import Exchange, Exemplars, Match
+from concorde.pipeline.exemplars.exchanges import Exchange
+from concorde.pipeline.exemplars.store import Exemplars, Match
 from concorde.pipeline.faq.store import Entry, Faq, Finding
 from concorde.pipeline.generator.writer import Generator
 from concorde.pipeline.ranking import Evidence, mutual_information

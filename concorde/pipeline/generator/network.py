@@ -11,7 +11,7 @@ from concorde.normalizer import ConcordeError
 from concorde.pipeline.decoding import MASKED, PADDING, START
 from concorde.pipeline.generator.layers import Block, Cache
 from concorde.pipeline.generator.pieces import EXEMPLAR_MESSAGE, EXEMPLAR_REPLY
-from concorde.pipeline.kernels import Linear, linear
+from concorde.pipeline.kernels import Linear, Product
 
 _TINY = 1e-12
 
@@ -20,11 +20,11 @@ _TINY = 1e-12
 class GeneratorSettings:
     """The network's sizes."""
 
-    pieces: int = 10_000
-    width: int = 256
-    inner_width: int = 768
+    pieces: int = 7000
+    width: int = 192
+    inner_width: int = 512
     heads: int = 4
-    encoder_layers: int = 3
+    encoder_layers: int = 2
     decoder_layers: int = 2
     dropout: float = 0.1
     longest_text: int = 40
@@ -67,7 +67,7 @@ class GeneratorNetwork(nn.Module):
         self.decoder = nn.ModuleList(Block(*sizes, decodes=True) for _ in range(settings.decoder_layers))
         self.encoder_norm, self.decoder_norm = nn.LayerNorm(width), nn.LayerNorm(width)
         self.copy_key, self.copy_query, self.gate = Linear(width, width), Linear(width, width), nn.Linear(width, 1)
-        self.piece_bias = nn.Parameter(torch.zeros(pieces))
+        self.piece_bias, self._logits = nn.Parameter(torch.zeros(pieces)), Product()
         self.dropout = nn.Dropout(settings.dropout)
         nn.init.normal_(self.pieces.weight, std=width**-0.5)
         for table in (self.positions, self.roles):
@@ -123,7 +123,7 @@ class GeneratorNetwork(nn.Module):
 
     def _choices(self, memory: Memory, states: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """The logits of writing each piece, the probability of copying each source place, and that of writing."""
-        logits = linear(states, self.pieces.weight, self.piece_bias).float()
+        logits = self._logits(states, self.pieces.weight, self.piece_bias).float()
         pointer = (self.copy_query(states) @ memory.copy_keys.transpose(1, 2)).float() + memory.bias[:, 0]
         writes = self.gate(states).float().sigmoid()
         return logits, pointer.softmax(-1) * (1 - writes), writes

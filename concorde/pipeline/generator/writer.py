@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import torch
 
-from concorde.pipeline.batching import batches_by_length
+from concorde.pipeline.batching import map_batches
 from concorde.pipeline.decoding import Search, pad
 from concorde.pipeline.devices import device_of
 from concorde.pipeline.folder import WEIGHTS, ModelFolder
@@ -67,12 +67,11 @@ class Generator:
         Samples are seeded by the prompt, so they are the same on every run and in any batch.
         """
         sources = [self.pieces.source(FORWARD, *prompt) for prompt in prompts]
-        replies: list[list[tuple[str, ...]]] = [[] for _ in prompts]
-        for group in batches_by_length([max(len(source), 4 * count) for source in sources], SOURCE_TOKENS):
-            search = self._search([sources[i] for i in group], count, sample)
-            for i, texts in zip(group, search.results(), strict=True):
-                replies[i] = list(dict.fromkeys(self.pieces.decode(ids) for ids, _ in texts))
-        return replies
+        lengths, device = [max(len(source), 4 * count) for source in sources], device_of(self.network)
+        found = map_batches(
+            lambda some: self._search(some, count, sample).results(), sources, lengths, SOURCE_TOKENS, device
+        )
+        return [list(dict.fromkeys(self.pieces.decode(ids) for ids, _ in texts)) for texts in found]
 
     def _search(self, sources: Sequence[list[int]], count: int, sample: bool) -> Search:
         device, longest, chances = device_of(self.network), self.network.settings.longest_reply, None
@@ -85,14 +84,13 @@ class Generator:
     @torch.inference_mode()
     def score(self, direction: int, pairs: Sequence[tuple[Lemmas, Lemmas]]) -> list[Likelihood]:
         """log p(second | first) for each pair, `FORWARD` or `BACKWARD`. Within a batch a source is encoded once."""
-        device, totals = device_of(self.network), [0.0] * len(pairs)
-        targets = [self.pieces.target(target) for _, target in pairs]
-        for group in batches_by_length(list(map(len, targets)), TARGET_TOKENS):
-            distinct: dict[tuple[str, ...], int] = {}
-            rows = [distinct.setdefault(tuple(pairs[i][0]), len(distinct)) for i in group]
-            memory = self.network.encode(pad([self.pieces.source(direction, source) for source in distinct], device))
-            memory = memory.select(torch.tensor(rows, device=device))
-            scores = self.network.target_scores(memory, pad([targets[i] for i in group], device))
-            for i, total in zip(group, scores.sum(1).tolist(), strict=True):
-                totals[i] = total
-        return [Likelihood(total, len(target)) for total, target in zip(totals, targets, strict=True)]
+        coded = [(tuple(self.pieces.source(direction, first)), self.pieces.target(second)) for first, second in pairs]
+        lengths = [len(target) for _, target in coded]
+        totals = map_batches(self._score, coded, lengths, TARGET_TOKENS, device_of(self.network))
+        return list(map(Likelihood, totals, lengths))
+
+    def _score(self, pairs: Sequence[tuple[tuple[int, ...], list[int]]]) -> list[float]:
+        device, distinct = device_of(self.network), dict[tuple[int, ...], int]()
+        rows = torch.tensor([distinct.setdefault(source, len(distinct)) for source, _ in pairs], device=device)
+        memory = self.network.encode(pad(list(distinct), device)).select(rows)
+        return self.network.target_scores(memory, pad([target for _, target in pairs], device)).sum(1).tolist()

@@ -7,12 +7,12 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from concorde.normalizer import ConcordeError
+from concorde.pipeline.decoding import Ids
 
 ARCHITECTURES, ENCODERS = ("copy", "med"), ("shared", "separate", "concatenated")
 LEMMA = "LEMMA"
 """The tag of a dictionary form whose own tag isn't known."""
 HEADS = 4
-Ids = tuple[int, ...]
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,11 @@ from itertools import chain
 import torch
 from torch import Tensor, nn
 
-from concorde.pipeline.decoding import END, PADDING, START, pad
+from concorde.pipeline.decoding import END, PADDING, START, Ids, pad
 from concorde.pipeline.devices import device_of
 from concorde.pipeline.kernels import Linear
 from concorde.pipeline.recurrent import Encoder
-from concorde.pipeline.reinflection.inputs import Coded, Ids, ReinflectionSettings
+from concorde.pipeline.reinflection.inputs import Coded, ReinflectionSettings
 from concorde.pipeline.speller.attention import Attention, Memory
 from concorde.pipeline.speller.decoders import Decoded, Decoder
 

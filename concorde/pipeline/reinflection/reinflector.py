@@ -11,12 +11,12 @@ import torch
 
 from concorde.normalizer import ConcordeError
 from concorde.normalizer.tokens import clean, match_case
-from concorde.pipeline.batching import batches_by_length
-from concorde.pipeline.decoding import END, PADDING
-from concorde.pipeline.devices import choose_device
+from concorde.pipeline.batching import map_batches
+from concorde.pipeline.decoding import END, PADDING, Ids
+from concorde.pipeline.devices import choose_device, device_of
 from concorde.pipeline.folder import WEIGHTS, ModelFolder, pack_json, unpack_json
 from concorde.pipeline.reinflection.copying import Copying
-from concorde.pipeline.reinflection.inputs import Coded, Ids, Query, ReinflectionSettings, subtags
+from concorde.pipeline.reinflection.inputs import Coded, Query, ReinflectionSettings, subtags
 from concorde.pipeline.reinflection.med import Med
 from concorde.pipeline.speller.alphabet import Alphabet
 from concorde.pipeline.weights import pack_weights
@@ -85,18 +85,16 @@ class Reinflector:
         coded, by_count = [self.code(query) for query, _ in written], defaultdict[int, list[int]](list)
         for i, query in enumerate(coded):
             by_count[len(query.sources)].append(i)
-        forms = [""] * len(coded)
+        forms = dict[int, str]()
         for count, places in by_count.items():
-            lengths = [max(len(letters) for _, letters in coded[i].sources) for i in places]
-            for group in batches_by_length(lengths, BATCH_LETTERS // count):
-                memory = self.network([coded[places[i]] for i in group])
-                found = self.network.decoder.spell(memory, 1, lengths[group[-1]] + LONGEST_GROWTH)
-                for i, texts in zip(group, found, strict=True):
-                    forms[places[i]] = self.letters.decode(texts[0][0])
-        return [
-            self._restore(form, query, stand_ins)
-            for form, query, (_, stand_ins) in zip(forms, queries, written, strict=True)
-        ]
+            alike, budget = [coded[i] for i in places], BATCH_LETTERS // count
+            spelled = map_batches(self._spell, alike, list(map(_longest, alike)), budget, device_of(self.network))
+            forms.update(zip(places, spelled, strict=True))
+        return [self._restore(forms[i], query, written[i][1]) for i, query in enumerate(queries)]
+
+    def _spell(self, queries: Sequence[Coded]) -> list[str]:
+        found = self.network.decoder.spell(self.network(queries), 1, max(map(_longest, queries)) + LONGEST_GROWTH)
+        return [self.letters.decode(texts[0][0]) for texts in found]
 
     def paradigm(self, sources: Sequence[tuple[str, str]]) -> dict[str, str]:
         """A form for every tag that training saw in one word with the sources' tags. The sources stand as given."""
@@ -113,10 +111,11 @@ class Reinflector:
     @torch.inference_mode()
     def attention(self, query: Query) -> Attended:
         """A form, and where the decoder looked as it wrote it."""
-        (form,), (plain, stand_ins) = self.reinflect_batch([query]), self._write(query)
+        plain, stand_ins = self._write(query)
         coded, names = self.code(plain), ["", "?", "<", ">"]
         memory = self.network([coded])
-        letters = self.letters.encode(self._lowered(form).translate(stand_ins))
+        (((letters, _),),) = self.network.decoder.spell(memory, 1, _longest(coded) + LONGEST_GROWTH)
+        form = self._restore(self.letters.decode(letters), query, stand_ins)
         _, weights = self.network.decoder.follow(memory, [letters])
         originals = _reversed(stand_ins)
         restored = (letter.translate(originals) for letter in self.symbols.letters)
@@ -172,6 +171,10 @@ class Reinflector:
         if form.islower():
             return form
         return "".join(letter if letter in self.letters else letter.lower() for letter in form)
+
+
+def _longest(query: Coded) -> int:
+    return max(len(letters) for _, letters in query.sources)
 
 
 def _reversed(stand_ins: dict[int, str]) -> dict[int, int]:

@@ -77,12 +77,17 @@ class RussianStylist:
             word.owner == "listener" and _agreement(word, Style(address=address)) in GENDERS for word in parse.words
         )
 
-    def restyle(self, parse: Parse, style: Style) -> list[list[Option] | None]:
-        """For each word: None if it stays, or else the words that take its place, which may be none or two."""
-        return [
-            None if word.quoted else self._retense(parse.words, i, style) or self._readdress(word, style)
+    def changes(self, parse: Parse, style: Style, names: tuple[str, str] | None) -> dict[int, list[Option]]:
+        """For each word that can't stay, those that take its place. `names` are one name, and another to put for it."""
+        found = {
+            i: options
             for i, word in enumerate(parse.words)
-        ]
+            if not word.quoted and (options := self._retense(parse.words, i, style) or self._readdress(word, style))
+        }
+        for i, word in enumerate(parse.words):
+            if names and fold(word.lemma) == fold(names[0]):
+                found[i] = self._rename(word, names[1])
+        return found
 
     def requests(self, parse: Parse, address: Address) -> dict[int, list[Option]]:
         """A statement to the listener whose only verb is its opening infinitive is a request: an imperative."""
@@ -95,7 +100,7 @@ class RussianStylist:
                 found |= {start: [Option(first.lemma, forms)]} if forms and not rest[-1].has("VERB") else {}
         return found
 
-    def rename(self, word: Word, name: str) -> list[Option]:
+    def _rename(self, word: Word, name: str) -> list[Option]:
         """Another name, in the same case."""
         wanted = [(tag & CASES) | {"sing"} for tag in word.tags if "sing" in tag]
         return [Option(part, self._forms(part, wanted) or (part,)) for part in name.split()]

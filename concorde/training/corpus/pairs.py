@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from concorde.normalizer import fold
-from concorde.pipeline.exemplars.store import Exchange
+from concorde.pipeline.exemplars.exchanges import Exchange
 from concorde.pipeline.reading import Reader
 
 MOST_HELD_REPLIES, MOST_HELD_PAIRS = 300, 3000

@@ -13,7 +13,7 @@ function showStages({ lemmas, candidates, origin }) {
   add(stages, "p", `lemmas: ${lemmas.join(" ")}`);
   const table = add(stages, "table");
   const rows = candidates.slice(0, 6).map((one) => [
-    one.score.toFixed(2), one.forward.toFixed(1), one.backward.toFixed(1), one.origin, one.lemmas.join(" "), one.exemplar ?? "",
+    one.score.toFixed(2), one.forward.toFixed(1), one.backward.toFixed(1), one.origin, one.lemmas.join(" "), one.exemplar ?? one.situation ?? "",
   ]);
   if (rows.length) rows.unshift(["score", "forward", "backward", "origin", "candidate", "exemplar"]);
   rows.forEach((cells, i) => {
