@@ -10,7 +10,7 @@ from concorde.pipeline.answers import Origin
 from concorde.pipeline.candidates import Proposal
 from concorde.pipeline.memory import REREAD_LETTERS, Memory
 from concorde.pipeline.ranking import Evidence
-from concorde.pipeline.reading import QUESTION, Passage, Reader
+from concorde.pipeline.reading import PASSAGE_TOKENS, QUESTION, Passage, Reader
 from concorde.pipeline.safety import Safety
 from concorde.pipeline.situations.kinds import ASKING, TALK, TELLING
 
@@ -142,7 +142,10 @@ class Chooser:
         denies = not self.reader.language.negations.isdisjoint(message.terms)  # the vectors hardly see a negation
         kind = "good_news" if tone > GOOD_NEWS and not denies else "bad_news" if tone < BAD_NEWS else "go_on"
         understood = any(term in self.stored_words for term in message.content) or message.context.replies
-        return kind if understood else "unclear"
+        words = [
+            self.reader.normalizer.grammemes(token) for token in message.tokens[-PASSAGE_TOKENS:] if is_word(token)
+        ]
+        return kind if understood and not all("unknown" in one for one in words) else "unclear"
 
     def _introduces(self, message: Passage) -> bool:
         """Whether a message gives the user's name, which the bot hasn't used yet, and asks nothing."""

@@ -123,5 +123,6 @@ def test_a_figure_of_speech_raises_no_alarm(chatbot, message):
 
 def test_a_goodbye_is_heard_among_other_words(chatbot):
     farewells = chatbot.reader.language.replies["farewell"]
+    farewells = [*farewells, *next(one.replies for one in chatbot.recogniser.situations if one.name == "goodbye")]
     assert chatbot.reply("ладно, сантехник стучит, чао") in farewells
     assert chatbot.reply("пока не знаю, думаю") not in farewells

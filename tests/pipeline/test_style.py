@@ -100,7 +100,6 @@ def test_a_reply_that_needs_no_gender_is_preferred_until_it_is_known(chatbot, mo
     replies = [Exchange("я устал", reply, "я устать", opens=True) for reply in ("Ты много работал?", "Много дел?")]
     matches = [Match(one, near, near) for one, near in zip(replies, (0.95, 0.85), strict=True)]
     monkeypatch.setattr(chatbot.exemplars, "nearest", lambda queries, count: [matches] * len(queries))
-    monkeypatch.setattr(chatbot.exemplars, "breadth", {one.reply: 1 for one in replies})
     monkeypatch.setattr(chatbot, "ranking", type(chatbot.ranking)(weights={"word_match": 3}))
     assert [chatbot.reply(message) for message in ("нет сил", "я устала")] == ["Много дел?", "Ты много работала?"]
 

@@ -2,6 +2,7 @@
 
 import re
 
+from concorde.normalizer import fold
 from concorde.pipeline.morphology import Morphology, Tagged
 from concorde.pipeline.reading import Passage, Reader
 from concorde.pipeline.style.russian_clauses import VARIANTS
@@ -22,7 +23,7 @@ class Filler:
         return next((sort for sort in ("Name", "Surn", "Geox", "anim", "inan") if word.has("NOUN", sort)), "")
 
     def fill(self, reply: str, message: Passage, place: int) -> str | None:
-        """The reply around the word at `place`, unless that is no decent noun of the lexicon."""
+        """The reply around the word at `place`, if that is a decent noun with just one such form."""
         gap, topic, normalizer = GAP.search(reply), self._word(message, place), self.reader.normalizer
         assert gap is not None
         if not topic.has("NOUN") or self.morphology.paradigm(topic.lemma).guessed:
@@ -32,7 +33,7 @@ class Filler:
         is_plural = counted or all("plur" in tag for tag in topic.tags) or "plur" in normalizer.grammemes(topic.token)
         shape = frozenset({gap["case"], "plur" if is_plural else "sing"})
         nouns = self.morphology.forms(topic.lemma, (shape | {"NOUN"},), VARIANTS)
-        if not nouns or self.reader.language.is_indecent(message.tokens):
+        if len(set(map(fold, nouns))) != 1 or self.reader.language.is_indecent(message.tokens):
             return None
         words = [*(self._adjective(before[-1], topic, shape) if before else ()), nouns[0]]
         return (

@@ -56,9 +56,10 @@ class Recogniser:
         chances, topics = (
             one.softmax(1).cpu().numpy() for one in self.network(list(map(self.vocabulary.utterance, messages)))
         )
-        for message, own, words in zip(messages, chances, topics[:, 1:], strict=True):
+        for message, own, words in zip(messages, chances, topics, strict=True):
+            words[0] = 0  # the chance of having no topic
             kinds, place = dict(zip(self._kinds, (own @ self._of_kind).tolist(), strict=True)), int(words.argmax())
-            yield Recognition(own, kinds, place + max(0, len(message.tokens) - LONGEST), float(words[place]))
+            yield Recognition(own, kinds, place - 1 + max(0, len(message.tokens) - LONGEST), float(words[place]))
 
     def replies(self, message: Passage) -> Iterator[tuple[Fit, str]]:
         """The replies of a recognised message's likeliest situations. Only a conversation needs all their wordings."""
