@@ -11,9 +11,10 @@ import torch
 
 from concorde.pipeline.answers import Answer, System, Turn
 from concorde.pipeline.chatbot import Chatbot
+from concorde.pipeline.kernels import share_heap
 from concorde.pipeline.style.base import FREE, Style
 
-MOST_IN_BATCH = 32
+MOST_IN_BATCH = 16
 
 
 class _Request(NamedTuple):
@@ -29,6 +30,7 @@ class Batcher:
 
     def __init__(self, chatbot: Chatbot) -> None:
         self.chatbot = chatbot
+        share_heap()
         self._waiting: SimpleQueue[_Request] = SimpleQueue()
         # One core is left to the event loop. Torch's threads wait for each other, so one without a core stalls all.
         threads = max(1, min(torch.get_num_threads(), (os.cpu_count() or 1) - 1))

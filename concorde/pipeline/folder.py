@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -156,7 +157,7 @@ def pack_json(value: Any) -> bytes:
 
 def unpack_json(content: bytes) -> Any:
     """The inverse of `pack_json`."""
-    return json.loads(gzip.decompress(content))
+    return json.loads(gzip.decompress(content), parse_float=cache(float))  # rounded weights repeat
 
 
 def write_atomically(path: Path, content: bytes) -> None:

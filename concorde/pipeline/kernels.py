@@ -18,16 +18,22 @@ from torch.nn import functional
 from concorde.pipeline.devices import product_type
 
 _HAS_ONEDNN = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability().startswith("AVX")
-_LSTM_MODE, _USUAL_ROWS = 2, 256
+_LSTM_MODE, _USUAL_ROWS, _M_ARENA_MAX = 2, 256, -8
 # oneDNN and torch's wrapper of it each keep the code of 1,024 shapes, which comes to hundreds of megabytes.
 for _name in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
-    os.environ.setdefault(_name, "160")
+    os.environ.setdefault(_name, "96")
 
 
 def release_memory() -> None:
     """Give freed pages back. oneDNN's cache leaves small blocks all over glibc's heap, which then never shrinks."""
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(0)
+
+
+def share_heap() -> None:
+    """Let threads that start from now on fill the gaps that loading left in glibc's heap, and not grow their own."""
+    if sys.platform == "linux" and (set_option := getattr(ctypes.CDLL(None), "mallopt", None)):
+        set_option(_M_ARENA_MAX, 1)
 
 
 def _takes_onednn(states: Tensor) -> bool:

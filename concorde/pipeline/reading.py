@@ -77,8 +77,8 @@ class Reader:
     def __init__(self, normalizer: Normalizer, respell: Callable[[str], str] | None = None) -> None:
         """`respell` mends the lemma of a word that the lexicon lacks, for searching only."""
         self.normalizer, self.language, self._respell = normalizer, get_language(normalizer.lang), respell
-        self.read_stored = lru_cache(5000)(self.read)
-        self._split = lru_cache(2000)(self._find_clauses)
+        self.read_stored = lru_cache(3000)(self.read)
+        self._split = lru_cache(1000)(self._find_clauses)
 
     def read(self, text: str) -> Passage:
         """A whole text as one passage."""

@@ -127,7 +127,7 @@ def test_damaged_utf8_is_named_and_not_read_as_something_else(tmp_path):
 
 
 def test_a_long_input_is_normalized_in_order_up_to_a_damaged_line(tmp_path):
-    texts = [f"Девочки {i}" if i % 7 else "" for i in range(20_000)]
+    texts = [f"Девочки {i}" if i % 7 else "" for i in range(1, 20_001)]
     (path := tmp_path / "long.txt").write_text("\n".join(texts), "utf-8")
     expected = [text.replace("Девочки", "девочка") for text in texts]
     assert lines("normalize", path) == expected

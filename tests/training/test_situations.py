@@ -9,15 +9,15 @@ from tests.support.toys import write_toy
 
 
 def test_a_bot_learns_its_owners_situations(tmp_path):
-    corpus, recipe = write_toy(tmp_path, "situations", epochs=20)
+    corpus, recipe = write_toy(tmp_path, "situations", epochs=30)
     concorde.train("chatbot", [], tmp_path / "bot", name="Лавка")
     bot = concorde.Chatbot.load(concorde.train("situations", [corpus], tmp_path / "bot", recipe=recipe))
-    messages = [bot.read("вчера купил вазу себе"), bot.read("нет вазы")]
+    messages = [bot.read("вчера купил лодку себе"), bot.read("опять нет лодки", [concorde.Turn("привет", "Как дела?")])]
     bought, lacks = (
         [text for fit, text in bot.recogniser.replies(replace(one, recognition=found)) if not fit.rank]
         for one, found in zip(messages, bot.recogniser.recognise(messages), strict=True)
     )
-    assert bought == ["С покупкой!", "Поздравляю с вазой!"]
+    assert bought == ["С покупкой!", "Поздравляю с лодкой!"]
     assert lacks == ["Без этого плохо."]
 
 

@@ -31,7 +31,7 @@ class Dictionary:
 
     def __init__(self) -> None:
         morph = pymorphy3.MorphAnalyzer()
-        self.parse = lru_cache(5000)(morph.parse)
+        self.parse = lru_cache(2000)(morph.parse)
 
     def knows(self, word: str) -> bool:
         """Whether a word is listed, and not guessed."""

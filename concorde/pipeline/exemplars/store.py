@@ -19,7 +19,7 @@ from concorde.pipeline.exemplars.tfidf import TfIdf
 from concorde.pipeline.folder import ModelFolder
 from concorde.pipeline.kernels import LaidOut
 
-SCORES_AT_ONCE, BLOCK = 2_300_000, 32
+SCORES_AT_ONCE, BLOCK = 1_200_000, 32
 """How many pairs of a query and a stored message are held in memory, and how many are passed over together."""
 LATER_TURN_PENALTY, LINES_AT_ONCE = 0.05, 2000
 

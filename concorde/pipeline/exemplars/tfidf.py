@@ -31,7 +31,8 @@ class TfIdf:
         self._rarity = dict[str, float](zip(lemmas, (rarity[: len(lemmas)] / self._rarest).tolist(), strict=True))
         self._weights = rarity * np.where(self._keys > len(lemmas), PAIR_WEIGHT, 1)
         values = self._values(held.row, held.col, np.zeros(size))
-        self._index = sparse.csr_array((values, (held.col, held.row)), shape=(len(self._keys), size))
+        places = held.col.astype(np.int32), held.row.astype(np.int32)
+        self._index = sparse.csr_array((values, places), shape=(len(self._keys), size))
 
     def __contains__(self, lemma: object) -> bool:
         return lemma in self._lemmas

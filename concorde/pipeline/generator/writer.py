@@ -18,7 +18,7 @@ from concorde.pipeline.weights import COARSE, pack_weights
 PART = "generator"
 PIECES = "pieces.model"
 BRAINSTORMED = 8
-SOURCE_TOKENS, TARGET_TOKENS = 1024, 512
+SOURCE_TOKENS, TARGET_TOKENS = 1024, 256
 
 
 class Prompt(NamedTuple):

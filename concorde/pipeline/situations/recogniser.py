@@ -17,7 +17,7 @@ from concorde.pipeline.situations.vocabulary import LONGEST, Vocabulary
 from concorde.pipeline.weights import COARSE, pack_weights
 
 PART, INVENTORY = "situations", "inventory.json.gz"
-BATCH_TOKENS = 2048
+BATCH_TOKENS = 768
 LIKELIEST, LEAST_CHANCE, LEAST_TOPIC_CHANCE = 3, 0.04, 0.4
 
 
