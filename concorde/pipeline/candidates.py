@@ -51,7 +51,7 @@ class Proposer:
             found = [
                 (match, part)
                 for i, part in enumerate(parts)
-                for match in next(matches)[: COPIED_FOR_PART if i else COPIED_FOR_WHOLE]
+                for match in self._asking_alike(next(matches), part)[: COPIED_FOR_PART if i else COPIED_FOR_WHOLE]
             ]
             if len(parts) > 1:  # a part is easier to match than the whole, so it must match better to get the credit
                 found.sort(key=lambda pair: -pair[0].nearness - 0.15 * (pair[1] is parts[0] or bool(pair[1].borrowed)))
@@ -105,6 +105,11 @@ class Proposer:
             [Proposal("composed", lemmas, message) for lemmas in replies if self._is_fit_to_say(lemmas, message)]
             for message, replies in zip(messages, written, strict=True)
         ]
+
+    def _asking_alike(self, matches: list[Match], part: Passage) -> list[Match]:
+        """A completed `почему?` is nearest to the question that it follows up, which has just been answered."""
+        asked = self.language.question_words.intersection(part.folded) if part.borrowed and part.asks else ()
+        return [match for match in matches if set(match.exchange.terms.split()).issuperset(asked)]
 
     def _adapted(self, match: Match, message: Passage) -> str:
         text, read = match.exchange.reply, self.reader.read_stored

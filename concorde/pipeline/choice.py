@@ -153,9 +153,9 @@ class Chooser:
         return name in map(fold, message.tokens) and not message.asks and all(name not in reply for reply in said)
 
     def _was_said(self, proposal: Proposal, earlier: Sequence[list[str]]) -> bool:
-        """An earlier reply may have had an opening before the same words."""
+        """An earlier reply may have had an opening before the same words, or a question after them."""
         gist = self._gist(proposal.lemmas)
-        return any(reply[-len(gist) :] == gist for reply in earlier)
+        return any(gist in (reply[-len(gist) :], reply[: len(gist)]) for reply in earlier)
 
     def _gist(self, lemmas: Sequence[str]) -> list[str]:
         """A reply is the same one with ты as with вы."""

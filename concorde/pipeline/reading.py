@@ -41,8 +41,8 @@ class Context:
     """The folded lemmas of the bot's replies."""
 
     def has_said(self, lemmas: tuple[str, ...]) -> bool:
-        """Whether a reply has been given, perhaps after an opening."""
-        return any(reply[-len(lemmas) :] == lemmas for reply in self.replies)
+        """Whether a reply has been given, perhaps after an opening or before a question."""
+        return any(lemmas in (reply[-len(lemmas) :], reply[: len(lemmas)]) for reply in self.replies)
 
 
 @dataclass(frozen=True, slots=True)

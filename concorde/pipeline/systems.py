@@ -11,8 +11,8 @@ from concorde.pipeline.reading import Passage, Reader
 from concorde.pipeline.situations.features import Witness
 from concorde.pipeline.situations.recogniser import Recogniser
 
-SCORED = 3
-"""The MMI scores cost more than everything else together, so only this many likeliest proposals get them."""
+SCORED, WITHIN_REACH = 3, 0.1
+"""The MMI scores cost most, so only the two likeliest proposals get them, and a third if it is close."""
 SURE, POOR = 0.85, 0.15
 """With a sure copy in hand the generator edits nothing, and it composes only if the best is poor."""
 
@@ -43,7 +43,7 @@ class LemmaSystems:
             likeliest = sorted(
                 range(len(scores)), key=lambda i: (message.context.has_said(examined[i][0].lemmas), -scores[i])
             )
-            found.append(examined if exhaustive else [examined[i] for i in likeliest[:SCORED]])
+            found.append(examined if exhaustive else [examined[i] for i in _shortlist(likeliest, scores)])
             best.append(max(scores, default=0))
         unsure = [i for i, score in enumerate(best) if score < SURE or exhaustive]
         asked = [messages[i] for i in unsure]
@@ -84,3 +84,8 @@ class LemmaSystems:
             ]
             for own in found
         ]
+
+
+def _shortlist(likeliest: Sequence[int], scores: Sequence[float]) -> Sequence[int]:
+    is_close = len(likeliest) >= SCORED and scores[likeliest[SCORED - 1]] >= scores[likeliest[0]] - WITHIN_REACH
+    return likeliest[: SCORED if is_close else SCORED - 1]

@@ -126,3 +126,8 @@ def test_a_goodbye_is_heard_among_other_words(chatbot):
     farewells = [*farewells, *next(one.replies for one in chatbot.recogniser.situations if one.name == "goodbye")]
     assert chatbot.reply("ладно, сантехник стучит, чао") in farewells
     assert chatbot.reply("пока не знаю, думаю") not in farewells
+
+
+def test_why_is_not_answered_with_what_it_asks_about(chatbot):
+    (answer,) = chatbot.answer(["почему?"], [[Turn("какое время года любишь?", "Моё любимое время года — осень.")]])
+    assert all("почему" in one.exemplar.lower() for one in answer.candidates if one.exemplar)
