@@ -1,15 +1,12 @@
 """`/v1/agree` and `/v1/predict`."""
 
-import asyncio
-from concurrent.futures import ThreadPoolExecutor
-from typing import Any
-
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 
+from concorde.bot.batcher import Gatherer
 from concorde.bot.web.requests import LONGEST_MESSAGE, Styled, read_json
-from concorde.pipeline.agreement.inflector import Inflector
+from concorde.pipeline.agreement.inflector import Inflector, Reading
 
 
 class Agreement(Styled, extra="forbid", str_max_length=LONGEST_MESSAGE):
@@ -32,7 +29,19 @@ class Prediction(BaseModel, extra="forbid", str_max_length=LONGEST_MESSAGE):
 
 def agreement_routes(inflector: Inflector) -> APIRouter:
     """Their work is done in a thread of its own, so that pages and chat don't wait for it."""
-    router, thread = APIRouter(prefix="/v1"), ThreadPoolExecutor(1, "agreement")
+    router, gatherer = APIRouter(prefix="/v1"), Gatherer()
+
+    def texts(asked: list[Agreement]) -> list[str]:
+        return inflector.texts([inflector.read(one.text, one.question, one.style, one.values) for one in asked])
+
+    def readings(asked: list[Agreement]) -> list[list[Reading]]:
+        return [
+            inflector.readings(one.text, one.question, one.n_best or 0, style=one.style, values=one.values)
+            for one in asked
+        ]
+
+    def forms(asked: list[Prediction]) -> list[list[Reading]]:
+        return [inflector.predict(one.words, one.lemma, one.question, one.n_best) for one in asked]
 
     @router.post("/agree")
     async def agree(request: Request) -> Response:
@@ -43,21 +52,14 @@ def agreement_routes(inflector: Inflector) -> APIRouter:
             or len(asked.values) > 1000
         ):
             raise HTTPException(413, f"values: there may be 1,000, and they may add {LONGEST_MESSAGE:,} characters.")
-        settings: dict[str, Any] = {"style": asked.style, "values": asked.values}
-        if asked.n_best is None:
-            text = await asyncio.wrap_future(thread.submit(inflector.agree, asked.text, asked.question, **settings))
-            return JSONResponse({"text": text})
-        found = await asyncio.wrap_future(
-            thread.submit(inflector.readings, asked.text, asked.question, asked.n_best, **settings)
-        )
-        return JSONResponse({"text": found[0].text, "readings": [one._asdict() for one in found]})
+        if asked.n_best is not None:
+            found = await gatherer.do(readings, asked)
+            return JSONResponse({"text": found[0].text, "readings": [one._asdict() for one in found]})
+        return JSONResponse({"text": await gatherer.do(texts, asked)})
 
     @router.post("/predict")
     async def predict(request: Request) -> Response:
-        asked = await read_json(request, Prediction)
-        found = await asyncio.wrap_future(
-            thread.submit(inflector.predict, asked.words, asked.lemma, asked.question, asked.n_best)
-        )
+        found = await gatherer.do(forms, await read_json(request, Prediction))
         return JSONResponse({"forms": [one._asdict() for one in found]})
 
     return router

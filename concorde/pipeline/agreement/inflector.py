@@ -89,15 +89,13 @@ class Inflector:
         self, line: str, question: str = "", *, style: Style = FREE, values: Mapping[str, object] | None = None
     ) -> str:
         """A line of lemmas or a template as text: `два заяц` gives `Два зайца`, and `с {Анна}` gives `с Анной`."""
-        return self.texts([self._read(line, question, style, values)])[0]
+        return self.texts([self.read(line, question, style, values)])[0]
 
     def agree_batch(
         self, lines: Sequence[str], questions: Sequence[str] | None = None, *, style: Style = FREE
     ) -> list[str]:
         """Many lines at once, each with its question or an empty string."""
-        return self.texts(
-            [self._read(*pair, style) for pair in zip(lines, questions or [""] * len(lines), strict=True)]
-        )
+        return self.texts([self.read(*pair, style) for pair in zip(lines, questions or [""] * len(lines), strict=True)])
 
     def readings(
         self,
@@ -109,7 +107,7 @@ class Inflector:
         values: Mapping[str, object] | None = None,
     ) -> list[Reading]:
         """The `n` likeliest texts for a line, best first."""
-        read = self._read(line, question, style, values)
+        read = self.read(line, question, style, values)
         found = self._alternatives(read, _checked(n) * (1 if style == FREE else 3))
         chances = defaultdict[str, float](float)
         for words, (_, score) in zip(
@@ -156,7 +154,8 @@ class Inflector:
         """Slots' words as sentences."""
         return self.normalizer.detokenize([word for slot in words for word in slot.split()])
 
-    def _read(self, text: str, question: str, style: Style, values: Mapping[str, object] | None = None) -> Line:
+    def read(self, text: str, question: str, style: Style, values: Mapping[str, object] | None = None) -> Line:
+        """A line of lemmas or a template, ready for `texts`."""
         style.check(self.normalizer.lang)
         if not is_template(text):
             line = self.lemma_line(self.normalizer.read_lemmas(text), question, style)
