@@ -43,7 +43,9 @@ class Likeness:
         vectors = self.matching.words(words)
         weights = self._weigh(words, vectors)
         # [the message's words, the FAQ's words]: alike in meaning or in spelling.
-        alike = np.maximum(_unit(vectors) @ self._vectors.T, self._spellings.similarities([_grams([w]) for w in words]))
+        # Not a matrix product: numpy's threads for that would then spin against torch's, at twice the cost of a reply.
+        cosines = np.einsum("ij,kj->ik", _unit(vectors), self._vectors)
+        alike = np.maximum(cosines, self._spellings.similarities([_grams([w]) for w in words]))
         for i, word in enumerate(words):
             if word in self._ids:
                 alike[i, self._ids[word]] = 1
