@@ -50,10 +50,10 @@ class Alarms:
 
     def _judge(self, message: Passage) -> tuple[str, float]:
         """The likeliest kind of alarm, and the chance that the message is of any."""
-        clauses = self.reader.clauses(message) if len(message.terms) > LONG_MESSAGE else []
-        lines = [message.terms, *(one.terms for one in clauses if len(one.terms) > 3)]
         if self.safety is None:
             return "", 0.0
+        clauses = self.reader.clauses(message) if len(message.terms) > LONG_MESSAGE else []
+        lines = [message.terms, *(one.terms for one in clauses if len(one.terms) > 3)]
         chances = dict(zip(KINDS, max(map(self.safety.chances, lines), key=sum), strict=True))
         kind, chance = max(chances, key=chances.__getitem__), sum(chances.values())
         if message.recognition is None or not message.recognition.kinds.keys() >= set(KINDS):

@@ -191,9 +191,9 @@ class Chatbot:
         left = [i for i in range(len(messages)) if i not in decisions]
         floor = self.ranking.threshold if system == "pipeline" else 0
         for i, ranked in zip(left, self.rank([messages[i] for i in left], system, mmi), strict=True):
-            message, (_, said, style, _) = messages[i], requests[i]
+            message, style = messages[i], requests[i].style
             guesses = partial(self.wording.guesses_gender, style=style) if system in STYLED else lambda _: False
-            decisions[i] = Decision(ranked, self._chooser.choose(ranked, message, said, floor, guesses))
+            decisions[i] = Decision(ranked, self._chooser.choose(ranked, message, floor, guesses))
         if system == "pipeline":
             decisions |= self._with_openings({i: decisions[i] for i in left}, requests, mmi)
         return [decisions[i] for i in range(len(messages))]

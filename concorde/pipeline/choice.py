@@ -10,7 +10,7 @@ from concorde.pipeline.answers import Origin
 from concorde.pipeline.candidates import Proposal
 from concorde.pipeline.memory import REREAD_LETTERS, Memory
 from concorde.pipeline.ranking import Evidence
-from concorde.pipeline.reading import PASSAGE_TOKENS, QUESTION, Passage, Reader
+from concorde.pipeline.reading import PASSAGE_TOKENS, QUESTION, Passage, Reader, repeats
 from concorde.pipeline.safety import Safety
 from concorde.pipeline.situations.kinds import ASKING, TALK, TELLING
 
@@ -87,11 +87,10 @@ class Chooser:
         self,
         ranked: Sequence[Ranked],
         message: Passage,
-        said: Sequence[str],
         floor: float,
         guesses: Callable[[Proposal], bool],
     ) -> Ranked | str:
-        """The best proposal above `floor` that hasn't been `said` and `guesses` no gender; else a stock reply."""
+        """The best proposal above `floor` that hasn't been said and `guesses` no gender; else a stock reply."""
         convinced = any(one.match and score >= CONVINCING for one, _, score in ranked)
         is_taught = any(evidence.features.get("same_message") for _, evidence, _ in ranked)
         if floor and not is_taught and (alarm := self.alarms.likely(message, has_good_reply=convinced)):
@@ -102,8 +101,8 @@ class Chooser:
         floor += _FLOOR_SHIFTS.get(fallback, 0) if floor else 0
         if not ranked or ranked[0].score < floor:
             return fallback
-        earlier = [self._gist(self.reader.read_stored(reply[-REREAD_LETTERS:]).folded) for reply in said]
-        fresh = [one for one in ranked if one.score >= floor and not self._was_said(one.proposal, earlier)]
+        earlier = list(map(self._gist, message.context.replies))
+        fresh = [one for one in ranked if one.score >= floor and not repeats(self._gist(one.proposal.lemmas), earlier)]
         if not fresh:
             return "repeated"
         fresh.sort(key=_appeal, reverse=True)
@@ -152,14 +151,9 @@ class Chooser:
         name, said = fold(message.context.name), message.context.replies
         return name in map(fold, message.tokens) and not message.asks and all(name not in reply for reply in said)
 
-    def _was_said(self, proposal: Proposal, earlier: Sequence[list[str]]) -> bool:
-        """An earlier reply may have had an opening before the same words, or a question after them."""
-        gist = self._gist(proposal.lemmas)
-        return any(gist in (reply[-len(gist) :], reply[: len(gist)]) for reply in earlier)
-
-    def _gist(self, lemmas: Sequence[str]) -> list[str]:
+    def _gist(self, lemmas: Sequence[str]) -> tuple[str, ...]:
         """A reply is the same one with ты as with вы."""
-        return [self.reader.language.synonyms.get(lemma, lemma) for lemma in lemmas]
+        return tuple(self.reader.language.synonyms.get(lemma, lemma) for lemma in lemmas)
 
 
 def _likely_kind(chances: dict[str, float], message: Passage) -> str | None:

@@ -1,6 +1,6 @@
 """Reading a text: its lemmas, its search terms, whom it addresses, and which part of it asks."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import pairwise
@@ -40,10 +40,6 @@ class Context:
     replies: tuple[tuple[str, ...], ...] = ()
     """The folded lemmas of the bot's replies."""
 
-    def has_said(self, lemmas: tuple[str, ...]) -> bool:
-        """Whether a reply has been given, perhaps after an opening or before a question."""
-        return any(lemmas in (reply[-len(lemmas) :], reply[: len(lemmas)]) for reply in self.replies)
-
 
 @dataclass(frozen=True, slots=True)
 class Passage:
@@ -69,6 +65,11 @@ class Passage:
     context: Context = Context()
     recognition: Recognition | None = field(default=None, compare=False)
     """Its likely situations, if the model has any."""
+
+
+def repeats(lemmas: tuple[str, ...], replies: Iterable[tuple[str, ...]]) -> bool:
+    """Whether a reply is one of those given, where it may have had an opening before it or a question after it."""
+    return any(lemmas in (reply[-len(lemmas) :], reply[: len(lemmas)]) for reply in replies)
 
 
 class Reader:

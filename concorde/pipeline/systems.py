@@ -7,7 +7,7 @@ from concorde.pipeline.exemplars.store import Exemplars
 from concorde.pipeline.features import Examiner
 from concorde.pipeline.generator.writer import Generator
 from concorde.pipeline.ranking import Evidence, Features, RankingSettings, mutual_information
-from concorde.pipeline.reading import Passage, Reader
+from concorde.pipeline.reading import Passage, Reader, repeats
 from concorde.pipeline.situations.features import Witness
 from concorde.pipeline.situations.recogniser import Recogniser
 
@@ -41,7 +41,7 @@ class LemmaSystems:
             examined = self._with_features([*own, *fitting], message, own, witness)
             scores = [ranking.confidence(features) for _, features in examined]
             likeliest = sorted(
-                range(len(scores)), key=lambda i: (message.context.has_said(examined[i][0].lemmas), -scores[i])
+                range(len(scores)), key=lambda i: (repeats(examined[i][0].lemmas, message.context.replies), -scores[i])
             )
             found.append(examined if exhaustive else [examined[i] for i in _shortlist(likeliest, scores)])
             best.append(max(scores, default=0))
