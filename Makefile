@@ -21,7 +21,7 @@ lint: .venv/tools
 emulator:
 	cd tests/support/emulator && npm install --no-package-lock --no-audit --no-fund --ignore-scripts
 
-# Each measurement of speed is cut short after this long. `make benchmark LIMIT=inf` takes about five hours.
+# Each measurement of speed is cut short after this long. `make benchmark LIMIT=inf` takes hours.
 LIMIT ?= 30
 
 # On a machine with CUDA: its tests, and the speed benchmark there.
